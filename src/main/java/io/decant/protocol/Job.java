@@ -1,0 +1,42 @@
+package io.decant.protocol;
+
+/** One worker pod's task. {@link Wire} carries it in the variable {@link #VARIABLE}. */
+public sealed interface Job {
+  String VARIABLE = "DECANT_JOB";
+
+  /** From 1, which logs faults only, to 3, which logs every request. */
+  String VERBOSITY_VARIABLE = "DECANT_VERBOSITY";
+
+  /** Fills the target from an image, or unpacks an archive into it. */
+  record Import(ImageSource source, Content content, Target target) implements Job {}
+
+  /** Copies between two volumes that one pod mounts. */
+  record Copy(Volume source, Target target, boolean preserveOwnership) implements Job {}
+
+  /**
+   * Streams a volume to a {@link Receive} in another pod.
+   *
+   * @param peerFile holds the receiver's IP address once the controller knows it; empty until then
+   * @param keyFile holds the secret that the two ends share
+   */
+  record Send(Volume source, String peerFile, int port, String keyFile) implements Job {}
+
+  /** Listens for a {@link Send} that knows the same secret. */
+  record Receive(Target target, int port, String keyFile, boolean preserveOwnership)
+      implements Job {}
+
+  /** Reports an image's virtual size, reading as little of it as the format allows. */
+  record MeasureImage(ImageSource source) implements Job {}
+
+  /** Reports the size of the disk on a volume, or an unknown size if it holds a file tree. */
+  record MeasureVolume(Volume source) implements Job {}
+
+  /** Does nothing: mounting a claim is what binds it or finishes its resize. */
+  record Mount() implements Job {}
+
+  /** What an imported file is. */
+  enum Content {
+    DISK,
+    ARCHIVE
+  }
+}
