@@ -1,0 +1,96 @@
+# Each key is one setting of docs/configuration.md. Restart the controller after a change.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: decant-config
+  namespace: decant
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: decant-controller
+  namespace: decant
+  labels:
+    app.kubernetes.io/name: decant-controller
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: decant-controller
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: decant-controller
+    spec:
+      serviceAccountName: decant-controller
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 1001
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: controller
+          image: decant
+          imagePullPolicy: IfNotPresent
+          command: [decant-controller]
+          terminationMessagePolicy: FallbackToLogsOnError
+          env:
+            - name: VARIABLE_SOURCE_DIRS
+              value: /etc/decant
+            - name: DECANT_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
+            - name: DECANT_POD_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
+          ports:
+            - name: http
+              containerPort: 9080
+            - name: https
+              containerPort: 9443
+          startupProbe:
+            httpGet: {path: /health/started, port: http}
+            periodSeconds: 1
+            timeoutSeconds: 5
+            failureThreshold: 300
+          readinessProbe:
+            httpGet: {path: /health/ready, port: http}
+            periodSeconds: 2
+            timeoutSeconds: 5
+            failureThreshold: 5
+          livenessProbe:
+            httpGet: {path: /health/live, port: http}
+            periodSeconds: 10
+            timeoutSeconds: 10
+            failureThreshold: 4
+          resources:
+            requests: {cpu: 100m, memory: 384Mi}
+            limits: {memory: 512Mi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            - {name: config, mountPath: /etc/decant, readOnly: true}
+      volumes:
+        - name: tmp
+          emptyDir: {}
+        - name: config
+          configMap:
+            name: decant-config
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: decant
+  namespace: decant
+spec:
+  selector:
+    app.kubernetes.io/name: decant-controller
+  ports:
+    - {name: http, port: 80, targetPort: http}
+    - {name: https, port: 443, targetPort: https}

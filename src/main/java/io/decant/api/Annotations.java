@@ -1,0 +1,85 @@
+package io.decant.api;
+
+/** Annotation keys. Those that users write or read are part of the released interface. */
+public final class Annotations {
+  private static final String CDI = "cdi.kubevirt.io/";
+  private static final String STORAGE = CDI + "storage.";
+  private static final String DECANT = "decant.io/";
+
+  public static final String SELECTED_NODE = "volume.kubernetes.io/selected-node";
+  public static final String PROVISIONED_BY = "pv.kubernetes.io/provisioned-by";
+
+  // Asking for an import
+  public static final String IMPORT = STORAGE + "import.";
+  public static final String LEGACY_IMPORT = "kubevirt.io/storage.import.";
+  public static final String CONTENT_TYPE = STORAGE + "contentType";
+  public static final String ARCHIVE_MEMBER = DECANT + "archiveMember";
+
+  // Asking for a clone
+  public static final String CLONE_REQUEST = "k8s.io/CloneRequest";
+  public static final String SOURCE_NAMESPACE = CDI + "dataSourceNamespace";
+  public static final String PERMISSIVE_CLONE = CDI + "permissiveClone";
+  public static final String PRESERVE_OWNERSHIP = DECANT + "preserveOwnership";
+  public static final String CLONE_IN_USE = DECANT + "cloneInUse";
+
+  // Options of any request
+  public static final String BIND_IMMEDIATELY = STORAGE + "bind.immediate.requested";
+  public static final String PREALLOCATION_REQUESTED = STORAGE + "preallocation.requested";
+  public static final String RETAIN_POD = STORAGE + "pod.retainAfterCompletion";
+  public static final String PRIORITY_CLASS = STORAGE + "pod.priorityclassname";
+  public static final String SERVICE_ACCOUNT = STORAGE + "pod.serviceAccountName";
+  public static final String REPLACE = DECANT + "replace";
+
+  // Status of a claim
+  public static final String STATE = DECANT + "state";
+  public static final String PHASE = DECANT + "phase";
+  public static final String REASON = DECANT + "reason";
+  public static final String MESSAGE = DECANT + "message";
+  public static final String BYTES_DONE = DECANT + "bytesDone";
+  public static final String BYTES_TOTAL = DECANT + "bytesTotal";
+  public static final String BYTES_PER_SECOND = DECANT + "bytesPerSecond";
+  public static final String FAILED_REQUEST = DECANT + "failedRequest";
+  public static final String SPLIT_COPY = DECANT + "splitCopy";
+  public static final String POD_PHASE = STORAGE + "pod.phase";
+  public static final String POD_RESTARTS = STORAGE + "pod.restarts";
+  public static final String RUNNING = STORAGE + "condition.running";
+  public static final String RUNNING_REASON = RUNNING + ".reason";
+  public static final String RUNNING_MESSAGE = RUNNING + ".message";
+  public static final String PROGRESS = STORAGE + "populator.progress";
+  public static final String PRIME_CLAIM = STORAGE + "populator.pvcPrime";
+  public static final String PREALLOCATED = STORAGE + "preallocation";
+  public static final String IMPORT_POD = IMPORT + "importPodName";
+  public static final String LEGACY_IMPORT_STATUS = LEGACY_IMPORT + "status";
+  public static final String CLONE_OF = "k8s.io/CloneOf";
+  public static final String CLONING_PODS = STORAGE + "clone.cloningPods";
+  public static final String CLONE_TYPE = CDI + "cloneType";
+  public static final String CLONE_PHASE = CDI + "clonePhase";
+  public static final String CLONE_ERROR = CDI + "cloneError";
+  public static final String CLONE_FALLBACK_REASON = CDI + "cloneFallbackReason";
+
+  // DataVolumes and their claims
+  public static final String USE_POPULATOR = STORAGE + "usePopulator";
+  public static final String POPULATED_FOR = STORAGE + "populatedFor";
+  public static final String PRE_POPULATED = STORAGE + "prePopulated";
+  public static final String CHECK_STATIC_VOLUME = STORAGE + "checkStaticVolume";
+  public static final String ALLOW_ADOPTION = CDI + "allowClaimAdoption";
+  public static final String CREATED_FOR = CDI + "createdForDataVolume";
+  public static final String RESOLVED_SOURCE = DECANT + "resolvedSource";
+  public static final String DISK_BYTES = DECANT + "diskBytes";
+
+  // Classes and profiles
+  public static final String CLONE_STRATEGY = CDI + "clone-strategy";
+  public static final String MINIMUM_SIZE = CDI + "minimumSupportedPvcSize";
+
+  // What Decant makes or signs
+  public static final String CREATED_BY_CONTROLLER = STORAGE + "createdByController";
+  public static final String CLONING_POD = STORAGE + "cloningCreatedByController";
+  public static final String OWNER = DECANT + "owner";
+  public static final String REVISION = DECANT + "revision";
+  public static final String SEAL = DECANT + "seal";
+  public static final String GRANT = DECANT + "grant";
+  public static final String ATTEMPT = DECANT + "attempt";
+  public static final String PEER = DECANT + "peer";
+
+  private Annotations() {}
+}

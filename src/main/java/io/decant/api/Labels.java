@@ -1,0 +1,22 @@
+package io.decant.api;
+
+import java.util.Map;
+
+/** Label keys, and the labels on everything that Decant makes. */
+public final class Labels {
+  public static final String OWNED_BY = "cdi.kubevirt.io/OwnedByUID";
+  public static final String COMPONENT = "cdi.kubevirt.io";
+  public static final String FILLING_UP_ALERT = "alerts.k8s.io/KubePersistentVolumeFillingUp";
+
+  public static final String VERSION = "0.1.0";
+
+  public static final Map<String, String> COMMON =
+      Map.of(
+          "app", "containerized-data-importer",
+          "app.kubernetes.io/component", "storage",
+          "app.kubernetes.io/managed-by", "decant",
+          "app.kubernetes.io/part-of", "decant",
+          "app.kubernetes.io/version", VERSION);
+
+  private Labels() {}
+}

@@ -1,0 +1,52 @@
+package io.decant.cluster;
+
+import io.decant.api.Labels;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.context.BeforeDestroyed;
+import jakarta.enterprise.context.Initialized;
+import jakarta.enterprise.event.Event;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Inject;
+import java.util.logging.Logger;
+
+/** Starts the controller in order: settings, caches, lease, passes. */
+@ApplicationScoped
+public class Lifecycle {
+  private static final Logger LOG = Logger.getLogger(Lifecycle.class.getName());
+
+  private final Instance<Dispatch> dispatch;
+  private final Instance<Settings> settings;
+  private final Event<Starting> starting;
+  private volatile boolean started;
+
+  @Inject
+  Lifecycle(Instance<Dispatch> dispatch, Instance<Settings> settings, Event<Starting> starting) {
+    this.dispatch = dispatch;
+    this.settings = settings;
+    this.starting = starting;
+  }
+
+  public boolean started() {
+    return started;
+  }
+
+  void start(@Observes @Initialized(ApplicationScoped.class) Object context) {
+    try {
+      LOG.info("Decant " + Labels.VERSION + " starts with " + settings.get());
+      starting.fire(new Starting());
+    } catch (SettingsReader.InvalidSetting invalid) {
+      // The server would run on without its application; ending it shows the cause in the pod.
+      LOG.severe(invalid.getMessage());
+      Runtime.getRuntime().halt(1);
+    }
+    dispatch.get().start();
+    started = true;
+  }
+
+  void stop(@Observes @BeforeDestroyed(ApplicationScoped.class) Object context) {
+    if (started) {
+      dispatch.get().stop();
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.decant.cluster;
+
+import io.decant.api.Meta;
+import io.decant.reconcile.Key;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.Optional;
+import org.eclipse.microprofile.faulttolerance.Retry;
+
+/** Reads past the caches, for the moment before an irreversible step. */
+@ApplicationScoped
+public class Live {
+  private final KubernetesClient client;
+
+  @Inject
+  Live(KubernetesClient client) {
+    this.client = client;
+  }
+
+  @Retry(maxRetries = 2, delay = 100, jitter = 50, retryOn = KubernetesClientException.class)
+  public <T extends HasMetadata> Optional<T> get(Class<T> kind, Key key) {
+    var objects = client.resources(kind);
+    return Optional.ofNullable(
+        key.namespace().isEmpty()
+            ? objects.withName(key.name()).get()
+            : objects.inNamespace(key.namespace()).withName(key.name()).get());
+  }
+
+  /** The end of a container's log; empty if the kubelet cannot be asked just now. */
+  public List<String> logTail(Pod pod, String container, int lines) {
+    try {
+      String log =
+          client
+              .pods()
+              .inNamespace(Meta.namespace(pod))
+              .withName(Meta.name(pod))
+              .inContainer(container)
+              .limitBytes(64 * 1024)
+              .tailingLines(lines)
+              .withReadyWaitTimeout(0)
+              .getLog();
+      return log == null ? List.of() : log.lines().toList();
+    } catch (KubernetesClientException unavailable) {
+      return List.of();
+    }
+  }
+}

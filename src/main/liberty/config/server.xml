@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<server description="Decant controller">
+  <featureManager>
+    <feature>cdi-4.0</feature>
+    <feature>servlet-6.0</feature>
+    <feature>concurrent-3.0</feature>
+    <feature>restfulWS-3.1</feature>
+    <feature>jsonb-3.0</feature>
+    <feature>mpConfig-3.1</feature>
+    <feature>mpHealth-4.0</feature>
+    <feature>mpFaultTolerance-4.1</feature>
+    <feature>ssl-1.0</feature>
+  </featureManager>
+
+  <variable name="http.host" defaultValue="*"/>
+  <variable name="http.port" defaultValue="9080"/>
+  <variable name="https.port" defaultValue="9443"/>
+  <httpEndpoint id="defaultHttpEndpoint" host="${http.host}" httpPort="${http.port}" httpsPort="${https.port}"/>
+  <httpDispatcher enableWelcomePage="false"/>
+
+  <!-- The application replaces this file whenever its certificate changes. The format demands a
+       password; what protects the key is the pod's private directory. -->
+  <variable name="decant.keystore" value="${server.output.dir}/serving.p12"/>
+  <keyStore id="defaultKeyStore" location="${decant.keystore}" type="PKCS12" password="decant"
+            updateTrigger="polled" pollingRate="500ms"/>
+
+  <config updateTrigger="disabled"/>
+  <applicationMonitor updateTrigger="disabled" dropinsEnabled="false"/>
+  <applicationManager startTimeout="5m"/>
+  <webContainer deferServletLoad="false"/>
+  <webApplication location="decant.war" contextRoot="/"/>
+</server>

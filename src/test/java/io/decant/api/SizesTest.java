@@ -1,0 +1,26 @@
+package io.decant.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.Quantity;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class SizesTest {
+  @Test
+  void overheadFollowsUpstreamsFormula() {
+    assertThat(Sizes.required(1L << 30, 0.06)).isEqualTo(1138166334L);
+    assertThat(Sizes.required(1, 0)).isEqualTo(Sizes.MIB);
+  }
+
+  @Test
+  void anAbsurdQuantityCannotOverflow() {
+    assertThat(Sizes.required(Sizes.bytes(new Quantity("1e30")), 0.99)).isPositive();
+  }
+
+  @Test
+  void sizesReadAsPeopleWriteThem() {
+    assertThat(LongStream.of(0, 1023, 1536, 8L << 30).mapToObj(Sizes::human))
+        .containsExactly("0 B", "1023 B", "1.5 KiB", "8.0 GiB");
+  }
+}
