@@ -116,6 +116,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-console</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
@@ -173,7 +178,40 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <!-- These need root or a cluster; ./dev test runs them. -->
+          <excludes>
+            <exclude>**/*ClusterTest.java</exclude>
+            <exclude>**/*SystemTest.java</exclude>
+            <exclude>**/*$*</exclude>
+          </excludes>
         </configuration>
+      </plugin>
+      <!-- ./dev calls these two executions by name. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+        <executions>
+          <execution>
+            <id>test-classpath</id>
+            <configuration>
+              <outputFile>${project.build.directory}/test.classpath</outputFile>
+            </configuration>
+          </execution>
+          <execution>
+            <id>liberty</id>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>io.openliberty</groupId>
+                  <artifactId>openliberty-runtime</artifactId>
+                  <version>${liberty.version}</version>
+                  <type>zip</type>
+                </artifactItem>
+              </artifactItems>
+              <stripVersion>true</stripVersion>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-war-plugin</artifactId>
@@ -224,6 +262,8 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <failOnWarning>true</failOnWarning>
+              <!-- Classes that a quick build left behind have not been checked: compile them again. -->
+              <staleMillis>-2147483647</staleMillis>
               <annotationProcessorPaths>
                 <path>
                   <groupId>com.google.errorprone</groupId>
