@@ -95,10 +95,18 @@ deploy() {
   [[ -z ${stale[*]:-} ]] || kubectl -n decant delete --ignore-not-found --grace-period=2 "${stale[@]}" >/dev/null
   kubectl annotate --overwrite namespace decant "decant.io/dev-image=$digest" >/dev/null
   say "Waiting for Decant"
-  for workload in $(kubectl -n decant get deployments,daemonsets -o name); do
-    kubectl -n decant rollout status --timeout=180s "$workload" >/dev/null && continue
-    kubectl -n decant get pods -o wide >&2
-    kubectl -n decant logs --tail=60 "$workload" >&2
-    die "$workload did not become ready"
+  for workload in $(kubectl -n decant get deployments,daemonsets -o name); do await_workload "$workload"; done
+}
+
+await_workload() {
+  local deadline=$((SECONDS + 240)) log
+  until kubectl -n decant rollout status --timeout=10s "$1" >/dev/null 2>&1; do
+    log=$(kubectl -n decant logs --pod-running-timeout=1s "$1" 2>&1 || true)
+    # Liberty runs on without an application that failed to start, so its log has to tell.
+    if ((SECONDS > deadline)) || [[ $log == *CWWKZ000[24]E* || $(kubectl -n decant get pods) == *CrashLoopBackOff* ]]; then
+      kubectl -n decant get pods -o wide >&2
+      grep -vE '^\s+at ' <<<"$log" | tail -40 >&2
+      die "$1 did not become ready"
+    fi
   done
 }
