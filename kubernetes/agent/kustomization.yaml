@@ -1,0 +1,7 @@
+# The provisioner decant.io/local. Imports and clones work without it, on any other storage.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - rbac.yaml
+  - agent.yaml
+  - storage-classes.yaml

@@ -1,0 +1,34 @@
+# The agent has no rights and no token: it only obeys commands that the controller signs.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: decant-agent
+  namespace: decant
+automountServiceAccountToken: false
+---
+# What the controller needs, beyond its own role, in order to provision.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: decant-provisioner
+rules:
+  - apiGroups: [""]
+    resources: [persistentvolumes]
+    verbs: [create, delete]
+  # The Failed phase of the annotation protocol; the capacity of an expanded claim.
+  - apiGroups: [""]
+    resources: [persistentvolumes/status, persistentvolumeclaims/status]
+    verbs: [patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: decant-provisioner
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: decant-provisioner
+subjects:
+  - kind: ServiceAccount
+    name: decant-controller
+    namespace: decant

@@ -1,0 +1,40 @@
+package io.decant.agent;
+
+import io.decant.protocol.VolumeSpec;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** A volume that is the folder {@code data}. */
+final class DirectoryMedium implements Medium {
+  private static final String DATA = "data";
+
+  /**
+   * A pod could swap a folder for a link while cp walks the source, so the kernel is told to follow
+   * none. Both ends are below one mount, which older kernels need for a reflink.
+   */
+  private static final String COPY =
+      """
+      mount -n --bind -o nosymfollow,nodev "$1" /tmp
+      grep -q ' /tmp .*nosymfollow' /proc/self/mountinfo ||
+        { echo "Cloning a directory needs Linux 5.10 or later."; exit 1; }
+      cp --archive --reflink=auto --no-target-directory -- "/tmp/$2" "/tmp/$3"
+      sync --file-system /tmp
+      """;
+
+  @Override
+  public void create(Path folder, VolumeSpec spec) throws IOException {
+    // Any pod's user may write here; the folder above keeps the node's own users out.
+    Disk.createFolder(folder.resolve(DATA), "rwxrwxrwx");
+  }
+
+  @Override
+  public void copy(Path sourceFolder, VolumeSpec source, Path folder, VolumeSpec spec)
+      throws IOException {
+    Path pool = folder.resolve("../..").normalize();
+    Programs.runWithPrivateMounts(
+        COPY,
+        pool.toString(),
+        pool.relativize(sourceFolder.resolve(DATA)).toString(),
+        pool.relativize(folder.resolve(DATA)).toString());
+  }
+}

@@ -1,0 +1,77 @@
+package io.decant.agent;
+
+import io.decant.protocol.VolumeSpec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The filesystems that an image may hold. A disk is an image file or its loop device. */
+enum Filesystem {
+  EXT4("ext4", "defaults"),
+  // A clone has its source's UUID.
+  XFS("xfs", "nouuid");
+
+  private final String type;
+  private final String mountOptions;
+
+  Filesystem(String type, String mountOptions) {
+    this.type = type;
+    this.mountOptions = mountOptions;
+  }
+
+  /** Empty for a Block volume, whose content the agent never interprets. */
+  static Optional<Filesystem> of(VolumeSpec spec) throws IOException {
+    return switch (spec.fsType()) {
+      case "" -> Optional.empty();
+      case "ext4" -> Optional.of(EXT4);
+      case "xfs" -> Optional.of(XFS);
+      default -> throw new IOException("The agent cannot make a filesystem " + spec.fsType() + ".");
+    };
+  }
+
+  void format(Path image) throws IOException {
+    switch (this) {
+      // The default profile keeps a small volume efficient when it is expanded.
+      case EXT4 ->
+          Programs.run(
+              "mkfs.ext4", "-qF", "-m0", "-Tdefault", "-Elazy_journal_init=1", image.toString());
+      case XFS -> Programs.run("mkfs.xfs", "-q", image.toString());
+    }
+    whileMounted(image, "chmod 777 /tmp");
+  }
+
+  /** Writes out what a mount of the device holds in memory. */
+  void flush(Path device) throws IOException {
+    if (isMounted(device)) {
+      whileMounted(device, "sync --file-system /tmp");
+    }
+  }
+
+  void grow(Path disk) throws IOException {
+    if (this == XFS) {
+      whileMounted(disk, "xfs_growfs /tmp >/dev/null");
+    } else if (isMounted(disk)) {
+      whileMounted(disk, "resize2fs \"$1\"");
+    } else {
+      // Status 1 is a repair that succeeded, such as replaying the journal.
+      String script = "e2fsck -fp \"$1\" || [ $? = 1 ]; resize2fs \"$1\"";
+      Programs.run("sh", "-ec", script, "sh", disk.toString());
+    }
+  }
+
+  /** In any mount namespace. */
+  private boolean isMounted(Path disk) {
+    return disk.startsWith("/dev")
+        && Files.exists(Path.of("/sys/fs", type).resolve(disk.getFileName()));
+  }
+
+  /** A second mount of a device shares the first one's state, so this is safe beside a pod. */
+  private void whileMounted(Path disk, String script) throws IOException {
+    Programs.runWithPrivateMounts(
+        "mount -n -t \"$2\" -o \"$3,nodev,nosuid\" \"$1\" /tmp\n" + script + "\numount -n /tmp",
+        disk.toString(),
+        type,
+        mountOptions);
+  }
+}

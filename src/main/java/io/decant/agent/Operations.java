@@ -1,0 +1,111 @@
+package io.decant.agent;
+
+import io.decant.protocol.AgentCommand;
+import io.decant.protocol.AgentCommand.OnVolume;
+import io.decant.protocol.AgentReply;
+import io.decant.protocol.AgentReply.Result;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Runs commands so that no two touch one volume at once, and so that a long copy or deletion never
+ * holds up the controller: it hears {@link Result#BUSY}, and asks again.
+ */
+final class Operations {
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Ending BUSY = new Ending(Result.BUSY, "The node is working on the volume.");
+
+  private record Ending(Result result, String message) {}
+
+  private record Task(OnVolume command, Thread thread, CompletableFuture<Ending> ending) {}
+
+  private final Store store;
+
+  /** By volume name: what runs, or has ended and was not yet collected. */
+  private final Map<String, Task> tasks = new HashMap<>();
+
+  Operations(Store store) {
+    this.store = store;
+  }
+
+  AgentReply submit(AgentCommand command) throws IOException {
+    return switch (command) {
+      case AgentCommand.Survey _ -> {
+        store.restore();
+        yield new AgentReply(Result.DONE, "", store.usage(), store.volumes());
+      }
+      case OnVolume onVolume -> {
+        Ending ending = taskFor(onVolume).map(this::collect).orElse(BUSY);
+        List<AgentReply.Stored> concerned = store.find(onVolume.volume()).stream().toList();
+        yield new AgentReply(ending.result(), ending.message(), store.usage(), concerned);
+      }
+    };
+  }
+
+  /** Empty while another task is in the way. */
+  private synchronized Optional<Task> taskFor(OnVolume command) {
+    String name = command.volume().name();
+    Task earlier = tasks.get(name);
+    if (earlier != null && earlier.command().equals(command)) {
+      return Optional.of(earlier);
+    }
+    if (earlier != null
+        && earlier.command() instanceof AgentCommand.Clone
+        && command instanceof AgentCommand.Abandon) {
+      earlier.thread().interrupt();
+    }
+    if (tasks.values().stream()
+        .anyMatch(task -> !task.ending().isDone() && collide(task.command(), command))) {
+      return Optional.empty();
+    }
+    var ending = new CompletableFuture<Ending>();
+    var task = new Task(command, Thread.startVirtualThread(() -> run(command, ending)), ending);
+    tasks.put(name, task);
+    return Optional.of(task);
+  }
+
+  /** Clones of one source do not collide with each other. */
+  private static boolean collide(OnVolume one, OnVolume other) {
+    return touches(one, other.volume().name()) || touches(other, one.volume().name());
+  }
+
+  private static boolean touches(OnVolume command, String name) {
+    return command.volume().name().equals(name)
+        || (command instanceof AgentCommand.Clone clone && clone.source().equals(name));
+  }
+
+  private Ending collect(Task task) {
+    Ending ending =
+        task.ending()
+            .copy()
+            .completeOnTimeout(BUSY, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+            .join();
+    if (ending.result() != Result.BUSY) {
+      synchronized (this) {
+        tasks.remove(task.command().volume().name(), task);
+      }
+    }
+    return ending;
+  }
+
+  private void run(OnVolume command, CompletableFuture<Ending> ending) {
+    try {
+      store.execute(command);
+      ending.complete(new Ending(Result.DONE, ""));
+    } catch (Refusal refusal) {
+      ending.complete(new Ending(refusal.result(), refusal.reason()));
+    } catch (IOException | UncheckedIOException fault) {
+      System.err.println(command + " failed: " + fault);
+      ending.complete(new Ending(Result.FAILED, String.valueOf(fault.getMessage())));
+    } finally {
+      ending.complete(new Ending(Result.FAILED, "The agent hit a fault; its log has the details."));
+    }
+  }
+}

@@ -1,0 +1,191 @@
+package io.decant.agent;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import io.decant.protocol.AgentReply.Result;
+import io.decant.protocol.AgentReply.State;
+import io.decant.protocol.AgentReply.Stored;
+import io.decant.protocol.AgentWire;
+import io.decant.protocol.VolumeSpec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import tools.jackson.core.JacksonException;
+
+/**
+ * One pool's folders, laid out as docs/provisioning.md describes. A volume is built in {@code
+ * incoming}, where no PersistentVolume points, and is complete once it has its record. One rename
+ * into {@code volumes} makes it mountable.
+ */
+final class Pool {
+  private static final String LAYOUT_VERSION = "1";
+  private static final String RECORD = "volume.json";
+  private static final String SET_ASIDE = "set-aside";
+
+  private final Path root;
+  private final Path incoming;
+  private final Path published;
+  private final Map<String, Object> identity;
+  private final Map<String, Stored> volumes = new ConcurrentHashMap<>();
+  private final AtomicLong promised = new AtomicLong();
+
+  private Pool(Path root) throws IOException {
+    this.root = root;
+    this.incoming = root.resolve("incoming");
+    this.published = root.resolve("volumes");
+    this.identity = identity(root);
+  }
+
+  static Pool open(Path root) throws IOException, Refusal {
+    var pool = new Pool(root);
+    pool.checkLayout();
+    for (Path folder : Disk.list(pool.incoming)) {
+      if (!pool.load(folder, State.PREPARED)) {
+        Disk.remove(folder);
+      }
+    }
+    for (Path folder : Disk.list(pool.published)) {
+      boolean setAside = Files.exists(folder.resolve(SET_ASIDE), NOFOLLOW_LINKS);
+      // An empty folder is the last step of a deletion, and File.delete removes no other.
+      if (!pool.load(folder, setAside ? State.SET_ASIDE : State.PUBLISHED)
+          && !(Files.isDirectory(folder, NOFOLLOW_LINKS) && folder.toFile().delete())) {
+        System.err.println("Leaving " + folder + " alone: it has no valid " + RECORD);
+      }
+    }
+    return pool;
+  }
+
+  String name() {
+    return root.getFileName().toString();
+  }
+
+  boolean isStillAt(Path folder) throws IOException {
+    return identity.equals(identity(folder)) && Files.isDirectory(published, NOFOLLOW_LINKS);
+  }
+
+  boolean sharesFilesystem(Pool other) {
+    return Objects.equals(identity.get("dev"), other.identity.get("dev"));
+  }
+
+  long promised() {
+    return promised.get();
+  }
+
+  List<Stored> volumes() {
+    return List.copyOf(volumes.values());
+  }
+
+  Optional<Stored> find(String name) {
+    return Optional.ofNullable(volumes.get(name));
+  }
+
+  Path folder(Stored volume) {
+    return (volume.state().wasMountable() ? published : incoming).resolve(volume.spec().name());
+  }
+
+  /** In memory only. */
+  void remember(Stored volume) {
+    Stored before = volumes.put(volume.spec().name(), volume);
+    promised.addAndGet(volume.spec().bytes() - (before == null ? 0 : before.spec().bytes()));
+  }
+
+  /** Fails if anything is there, so a new volume never shows an old one's bytes. */
+  Path newFolder(Stored building) throws IOException {
+    return Disk.createFolder(folder(building), "rwx------");
+  }
+
+  void save(Stored volume) throws IOException {
+    Disk.replace(folder(volume).resolve(RECORD), AgentWire.encode(volume.spec()));
+    remember(volume);
+  }
+
+  Stored publish(Stored volume) throws IOException {
+    var result = new Stored(volume.spec(), State.PUBLISHED);
+    if (volume.state() == State.PREPARED) {
+      Files.move(folder(volume), folder(result), StandardCopyOption.ATOMIC_MOVE);
+    }
+    remember(result);
+    Files.deleteIfExists(folder(result).resolve(SET_ASIDE));
+    Disk.sync(published);
+    return result;
+  }
+
+  void setAside(Stored volume) throws IOException {
+    if (volume.state() == State.PUBLISHED) {
+      Files.createFile(folder(volume).resolve(SET_ASIDE));
+      remember(new Stored(volume.spec(), State.SET_ASIDE));
+    }
+  }
+
+  /** Needs no free space, and can be repeated after a crash at any point. */
+  void remove(Stored volume) throws IOException {
+    Path folder = folder(volume);
+    Path record = folder.resolve(RECORD);
+    if (Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+      if (volume.state().wasMountable()) {
+        // The record goes last, so that the rest is still found and counted.
+        for (Path content : Disk.list(folder)) {
+          if (!content.equals(record)) {
+            Disk.remove(content);
+          }
+        }
+      }
+      Files.deleteIfExists(record);
+    }
+    Disk.remove(folder);
+    Stored removed = volumes.remove(volume.spec().name());
+    promised.addAndGet(removed == null ? 0 : -removed.spec().bytes());
+  }
+
+  private void checkLayout() throws IOException, Refusal {
+    Path layout = root.resolve("layout");
+    if (!Files.exists(layout, NOFOLLOW_LINKS)) {
+      Disk.replace(layout, (LAYOUT_VERSION + "\n").getBytes(UTF_8));
+    }
+    String version = new String(Disk.read(layout), UTF_8).strip();
+    if (!version.equals(LAYOUT_VERSION)) {
+      throw new Refusal(
+          Result.NO_ROOM,
+          "Pool %s has layout %s, and this agent knows only layout %s."
+              .formatted(name(), version, LAYOUT_VERSION));
+    }
+    for (Path folder : List.of(incoming, published)) {
+      if (!Files.exists(folder, NOFOLLOW_LINKS)) {
+        Disk.createFolder(folder, "rwx------");
+      } else if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+        throw new Refusal(Result.NO_ROOM, folder + " is not a folder.");
+      }
+    }
+  }
+
+  /** False unless the folder has a record that describes it. */
+  private boolean load(Path folder, State state) throws IOException {
+    Path record = folder.resolve(RECORD);
+    if (!Files.isDirectory(folder, NOFOLLOW_LINKS)
+        || !Files.isRegularFile(record, NOFOLLOW_LINKS)) {
+      return false;
+    }
+    try {
+      VolumeSpec spec = AgentWire.decode(Disk.read(record), VolumeSpec.class);
+      if (!folder.endsWith(spec.name()) || !spec.pool().equals(name())) {
+        return false;
+      }
+      remember(new Stored(spec, state));
+      return true;
+    } catch (JacksonException damaged) {
+      return false;
+    }
+  }
+
+  private static Map<String, Object> identity(Path folder) throws IOException {
+    return Files.readAttributes(folder, "unix:dev,ino", NOFOLLOW_LINKS);
+  }
+}

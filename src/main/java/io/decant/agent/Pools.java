@@ -1,0 +1,94 @@
+package io.decant.agent;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import io.decant.protocol.AgentReply.PoolUsage;
+import io.decant.protocol.AgentReply.Result;
+import io.decant.protocol.AgentReply.Stored;
+import io.decant.protocol.VolumeSpec;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The node's pools, and the one place where their space is promised. */
+final class Pools {
+  private static final long MIB = 1 << 20;
+
+  private final Path root;
+  private final Map<String, Pool> opened = new HashMap<>();
+
+  Pools(Path root) throws IOException {
+    this.root = root;
+    Files.createDirectories(root.resolve(VolumeSpec.DEFAULT_POOL));
+  }
+
+  synchronized Pool get(String name) throws IOException, Refusal {
+    Path folder = root.resolve(name);
+    if (!VolumeSpec.isName(name) || !Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+      opened.remove(name);
+      throw new Refusal(
+          Result.NO_ROOM, "There is no pool " + name + ": " + folder + " is no folder.");
+    }
+    Pool pool = opened.get(name);
+    // A disk may have been mounted there since.
+    if (pool == null || !pool.isStillAt(folder)) {
+      opened.remove(name);
+      pool = Pool.open(folder);
+      opened.put(name, pool);
+    }
+    return pool;
+  }
+
+  /** Those that can be used. */
+  synchronized List<Pool> all() throws IOException {
+    List<Pool> usable = new ArrayList<>();
+    for (Path folder : Disk.list(root)) {
+      try {
+        usable.add(get(folder.getFileName().toString()));
+      } catch (Refusal | IOException _) {
+        // A command for that pool is told why.
+      }
+    }
+    return usable;
+  }
+
+  synchronized List<PoolUsage> usage() throws IOException {
+    List<Pool> all = all();
+    return all.stream().map(pool -> usage(pool, all)).toList();
+  }
+
+  /** Counts a new or larger volume against its pool, if it fits. */
+  synchronized void promise(Pool pool, Stored volume, double overcommit)
+      throws IOException, Refusal {
+    long before = pool.find(volume.spec().name()).map(old -> old.spec().bytes()).orElse(0L);
+    long needed = volume.spec().bytes() - before;
+    PoolUsage usage = usage(pool, all());
+    if (needed > usage.room(overcommit)) {
+      // Free space is named only when it decides, since it changes with every write.
+      boolean promisedAway = usage.promised() + needed > usage.capacity() * overcommit;
+      throw new Refusal(
+          Result.NO_ROOM,
+          "%d MiB are needed, but pool %s has %d MiB, of which %s%s."
+              .formatted(
+                  Math.ceilDiv(needed, MIB),
+                  pool.name(),
+                  usage.capacity() / MIB,
+                  promisedAway
+                      ? usage.promised() / MIB + " MiB are promised"
+                      : usage.free() / MIB + " MiB are free",
+                  overcommit == 1 ? "" : " (overcommit " + overcommit + ")"));
+    }
+    pool.remember(volume);
+  }
+
+  private PoolUsage usage(Pool pool, List<Pool> all) {
+    File folder = root.resolve(pool.name()).toFile();
+    long promised = all.stream().filter(pool::sharesFilesystem).mapToLong(Pool::promised).sum();
+    return new PoolUsage(pool.name(), folder.getTotalSpace(), folder.getUsableSpace(), promised);
+  }
+}

@@ -1,0 +1,190 @@
+package io.decant.agent;
+
+import io.decant.protocol.AgentCommand;
+import io.decant.protocol.AgentReply.PoolUsage;
+import io.decant.protocol.AgentReply.Result;
+import io.decant.protocol.AgentReply.State;
+import io.decant.protocol.AgentReply.Stored;
+import io.decant.protocol.VolumeSpec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/** What each command means. The caller runs one at a time for a volume. */
+final class Store {
+  private interface Filler {
+    void fill(Path folder) throws IOException;
+  }
+
+  private final Pools pools;
+  private final Map<String, Medium> media;
+
+  /** Keeps {@link #restore} from attaching a volume that is being deleted. */
+  private final ReadWriteLock deletions = new ReentrantReadWriteLock();
+
+  Store(Pools pools, Map<String, Medium> media) {
+    this.pools = pools;
+    this.media = media;
+  }
+
+  List<PoolUsage> usage() throws IOException {
+    return pools.usage();
+  }
+
+  List<Stored> volumes() throws IOException {
+    return pools.all().stream().flatMap(pool -> pool.volumes().stream()).toList();
+  }
+
+  Optional<Stored> find(VolumeSpec volume) throws IOException {
+    try {
+      return pools.get(volume.pool()).find(volume.name());
+    } catch (Refusal noPool) {
+      return Optional.empty();
+    }
+  }
+
+  /** Makes published volumes mountable again, as after a reboot. A broken one harms no other. */
+  void restore() throws IOException {
+    if (!deletions.writeLock().tryLock()) {
+      return;
+    }
+    try {
+      for (Stored stored : volumes()) {
+        VolumeSpec spec = stored.spec();
+        try {
+          if (stored.state().wasMountable()) {
+            medium(spec).attach(pools.get(spec.pool()).folder(stored), spec);
+          }
+        } catch (IOException | Refusal fault) {
+          System.err.println("Cannot attach " + spec.name() + ": " + fault.getMessage());
+        }
+      }
+    } finally {
+      deletions.writeLock().unlock();
+    }
+  }
+
+  void execute(AgentCommand.OnVolume command) throws IOException, Refusal {
+    VolumeSpec spec = command.volume();
+    Pool pool = pools.get(spec.pool());
+    Optional<Stored> found = pool.find(spec.name());
+    switch (command) {
+      case AgentCommand.Prepare prepare -> {
+        Medium medium = medium(spec);
+        build(pool, spec, prepare.overcommit(), folder -> medium.create(folder, spec));
+      }
+      case AgentCommand.Clone clone -> copy(pool, clone);
+      case AgentCommand.Publish _ -> publish(pool, require(pool, spec.name()), spec.tags());
+      case AgentCommand.Expand expand -> expand(pool, require(pool, spec.name()), expand);
+      case AgentCommand.SetAside _ -> pool.setAside(require(pool, spec.name()));
+      case AgentCommand.Abandon _ -> delete(pool, found.filter(s -> !s.state().wasMountable()));
+      case AgentCommand.Delete _ -> delete(pool, found);
+    }
+  }
+
+  private void copy(Pool pool, AgentCommand.Clone clone) throws IOException, Refusal {
+    VolumeSpec spec = clone.volume();
+    Stored source = require(pool, clone.source());
+    VolumeSpec original = source.spec();
+    if (!sameKind(original, spec) || original.bytes() > spec.bytes()) {
+      throw new Refusal(
+          Result.FAILED, "The source, " + original.name() + ", is larger or of another kind.");
+    }
+    Medium medium = medium(spec);
+    build(
+        pool,
+        spec,
+        clone.overcommit(),
+        folder -> medium.copy(pool.folder(source), original, folder, spec));
+  }
+
+  private void build(Pool pool, VolumeSpec spec, double overcommit, Filler filler)
+      throws IOException, Refusal {
+    Optional<Stored> earlier = pool.find(spec.name());
+    if (earlier.isPresent()) {
+      Stored stored = earlier.get();
+      if (stored.state() != State.BUILDING
+          && sameKind(stored.spec(), spec)
+          && stored.spec().bytes() >= spec.bytes()) {
+        return;
+      }
+      if (stored.state().wasMountable()) {
+        throw new Refusal(Result.FAILED, "A different volume named " + spec.name() + " exists.");
+      }
+      pool.remove(stored);
+    }
+    var building = new Stored(spec, State.BUILDING);
+    pools.promise(pool, building, overcommit);
+    try {
+      filler.fill(pool.newFolder(building));
+      pool.save(new Stored(spec, State.PREPARED));
+    } catch (IOException | RuntimeException fault) {
+      // An interrupt has done its work, and must not stop the cleaning too.
+      var _ = Thread.interrupted();
+      pool.remove(building);
+      throw fault;
+    }
+  }
+
+  private void publish(Pool pool, Stored stored, Map<String, String> tags)
+      throws IOException, Refusal {
+    if (stored.state() == State.BUILDING) {
+      throw new Refusal(
+          Result.ABSENT, "The storage of " + stored.spec().name() + " is unfinished.");
+    }
+    Stored published = pool.publish(stored);
+    medium(stored.spec()).attach(pool.folder(published), stored.spec());
+    if (!stored.spec().tags().equals(tags)) {
+      pool.save(new Stored(stored.spec().withTags(tags), published.state()));
+    }
+  }
+
+  /** The promise is recorded first, so a crash leaves a volume smaller than counted, not larger. */
+  private void expand(Pool pool, Stored stored, AgentCommand.Expand expand)
+      throws IOException, Refusal {
+    long bytes = Math.max(expand.volume().bytes(), stored.spec().bytes());
+    var larger = new Stored(stored.spec().withBytes(bytes), stored.state());
+    pools.promise(pool, larger, expand.overcommit());
+    pool.save(larger);
+    medium(larger.spec()).grow(pool.folder(larger), larger.spec());
+  }
+
+  private void delete(Pool pool, Optional<Stored> found) throws IOException, Refusal {
+    if (found.isEmpty()) {
+      return;
+    }
+    Stored stored = found.get();
+    deletions.readLock().lock();
+    try {
+      if (stored.state().wasMountable()) {
+        medium(stored.spec()).detach(pool.folder(stored), stored.spec());
+      }
+      pool.remove(stored);
+    } finally {
+      deletions.readLock().unlock();
+    }
+  }
+
+  private Medium medium(VolumeSpec spec) throws Refusal {
+    Medium medium = media.get(spec.plugin());
+    if (medium == null) {
+      throw new Refusal(Result.FAILED, "The agent has no plugin \"" + spec.plugin() + "\".");
+    }
+    return medium;
+  }
+
+  private static Stored require(Pool pool, String name) throws Refusal {
+    return pool.find(name)
+        .orElseThrow(
+            () ->
+                new Refusal(Result.ABSENT, "Pool " + pool.name() + " does not hold " + name + "."));
+  }
+
+  private static boolean sameKind(VolumeSpec one, VolumeSpec other) {
+    return one.plugin().equals(other.plugin()) && one.fsType().equals(other.fsType());
+  }
+}

@@ -1,0 +1,58 @@
+package io.decant.protocol;
+
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * A local volume. As JSON it is also the pool's {@code volume.json}, which is a stored format.
+ *
+ * @param name that of its PersistentVolume
+ * @param fsType the filesystem to make inside an image; empty for a Block volume or a directory
+ * @param tags whose volume it is, under the keys below
+ */
+public record VolumeSpec(
+    String pool, String name, String plugin, long bytes, String fsType, Map<String, String> tags) {
+
+  public static final String CLAIM_NAMESPACE_TAG = "kubernetes.io/created-for/pvc/namespace";
+  public static final String CLAIM_NAME_TAG = "kubernetes.io/created-for/pvc/name";
+  public static final String VOLUME_NAME_TAG = "kubernetes.io/created-for/pv/name";
+
+  /** Each folder in it is a pool. The agent sees it at the same path as the node does. */
+  public static final String POOLS = "/var/lib/decant";
+
+  /** Links to loop devices. They are in memory, so that none outlives its device's number. */
+  public static final String DEVICES = "/run/decant";
+
+  public static final String DEFAULT_POOL = "default";
+
+  private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
+
+  public VolumeSpec {
+    requireName(pool);
+    requireName(name);
+    if (bytes <= 0) {
+      throw new IllegalArgumentException("A volume's size must be positive, not " + bytes);
+    }
+    tags = Map.copyOf(tags);
+  }
+
+  /** Such a name is one path component, and never looks like an option. */
+  public static boolean isName(String text) {
+    return NAME.matcher(text).matches();
+  }
+
+  static void requireName(String text) {
+    if (!isName(text)) {
+      throw new IllegalArgumentException(
+          "\"" + text + "\" is not a name of lower-case letters, digits and inner hyphens");
+    }
+  }
+
+  public VolumeSpec withBytes(long newBytes) {
+    return new VolumeSpec(pool, name, plugin, newBytes, fsType, tags);
+  }
+
+  public VolumeSpec withTags(Map<String, String> newTags) {
+    return new VolumeSpec(pool, name, plugin, bytes, fsType, newTags);
+  }
+}

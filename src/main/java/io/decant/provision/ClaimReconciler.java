@@ -1,0 +1,204 @@
+package io.decant.provision;
+
+import io.decant.api.Claims;
+import io.decant.api.Meta;
+import io.decant.cluster.ApiErrors;
+import io.decant.cluster.Caches;
+import io.decant.cluster.Changed;
+import io.decant.cluster.Events;
+import io.decant.cluster.Pods;
+import io.decant.cluster.Starting;
+import io.decant.cluster.Writes;
+import io.decant.reconcile.Halt;
+import io.decant.reconcile.Key;
+import io.decant.reconcile.Outcome;
+import io.decant.reconcile.Reconciler;
+import io.decant.reconcile.WorkQueue;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/**
+ * Gives a claim its PersistentVolume. The storage is prepared first, where nothing can mount it, so
+ * a claim is never Bound to something that does not fit or is half copied.
+ */
+@ApplicationScoped
+public class ClaimReconciler implements Reconciler {
+  private final Caches caches;
+  private final WorkQueue queue;
+  private final Writes writes;
+  private final Events events;
+  private final Plugins plugins;
+  private final Agents agents;
+  private final Placement placement;
+  private final AnnotationProtocol protocol;
+
+  /** The volume name of each claim that is ours and has no PersistentVolume yet. */
+  private final Map<Key, String> pending = new ConcurrentHashMap<>();
+
+  private final Function<String, List<PersistentVolumeClaim>> unboundOfClass;
+  private final Function<String, List<PersistentVolumeClaim>> unboundClonesOf;
+
+  @Inject
+  ClaimReconciler(
+      Caches caches,
+      WorkQueue queue,
+      Writes writes,
+      Events events,
+      Plugins plugins,
+      Agents agents,
+      Placement placement,
+      AnnotationProtocol protocol) {
+    this.caches = caches;
+    this.queue = queue;
+    this.writes = writes;
+    this.events = events;
+    this.plugins = plugins;
+    this.agents = agents;
+    this.placement = placement;
+    this.protocol = protocol;
+    unboundOfClass = indexUnbound(caches, claim -> Meta.text(Claims.className(claim)));
+    unboundClonesOf = indexUnbound(caches, claim -> CloneSources.named(claim).map(Key::toString));
+  }
+
+  private static Function<String, List<PersistentVolumeClaim>> indexUnbound(
+      Caches caches, Function<PersistentVolumeClaim, Optional<String>> value) {
+    return caches
+        .claims()
+        .index(claim -> Claims.bound(claim) ? List.of() : value.apply(claim).stream().toList());
+  }
+
+  /** Observing makes the container create this bean, and so its indexes, in time. */
+  void register(@Observes Starting event) {}
+
+  void claimChanged(@Observes @Changed PersistentVolumeClaim claim) {
+    queue.add(this, Meta.key(claim));
+    wake(unboundClonesOf.apply(Meta.key(claim).toString()));
+  }
+
+  void volumeChanged(@Observes @Changed PersistentVolume volume) {
+    if (LocalVolume.isOurs(volume)) {
+      LocalVolume.claimOf(volume).ifPresent(claim -> queue.add(this, claim));
+    }
+  }
+
+  void podChanged(@Observes @Changed Pod pod) {
+    Pods.claims(pod).forEach(claim -> wake(unboundClonesOf.apply(claim.toString())));
+  }
+
+  void classChanged(@Observes @Changed StorageClass storageClass) {
+    wake(unboundOfClass.apply(Meta.name(storageClass)));
+  }
+
+  void surveyed(@Observes Agents.Surveyed event) {
+    wakePending();
+  }
+
+  void roomFreed(@Observes Agents.RoomFreed event) {
+    wakePending();
+  }
+
+  private void wakePending() {
+    pending.keySet().forEach(claim -> queue.add(this, claim));
+  }
+
+  private void wake(List<PersistentVolumeClaim> claims) {
+    claims.forEach(claim -> queue.add(this, Meta.key(claim)));
+  }
+
+  @Override
+  public Outcome reconcile(Key key) {
+    Optional<PersistentVolumeClaim> found = caches.claims().get(key).filter(c -> !Meta.deleting(c));
+    Optional<PersistentVolume> volume =
+        found.flatMap(claim -> caches.volumes().get(LocalVolume.nameFor(claim)));
+    if (found.isEmpty() || volume.isPresent() || !asksForVolume(found.get())) {
+      forget(key, volume);
+      volume.ifPresent(existing -> protocol.complete(found.orElseThrow(), existing));
+      return Outcome.done();
+    }
+    PersistentVolumeClaim claim = found.get();
+    pending.put(key, LocalVolume.nameFor(claim));
+    try {
+      PersistentVolume prepared = placement.prepare(order(claim));
+      if (writes.create(prepared).isPresent()) {
+        String node = LocalVolume.of(prepared).node();
+        events.normal(
+            claim,
+            "ProvisioningSucceeded",
+            "Made " + Meta.name(prepared) + " on node " + node + ".");
+      }
+      return Outcome.done();
+    } catch (Halt halt) {
+      report(claim, halt.outcome());
+      return halt.outcome();
+    } catch (KubernetesClientException refusal) {
+      if (!ApiErrors.isStale(refusal)) {
+        events.warning(claim, Reasons.FAILED, ApiErrors.explain(refusal).message());
+      }
+      throw refusal;
+    }
+  }
+
+  /** Storage that was prepared for the claim, and that its volume does not name, is swept. */
+  private void forget(Key key, Optional<PersistentVolume> volume) {
+    String name = pending.remove(key);
+    if (name != null) {
+      agents.holdings(name).stream()
+          .filter(held -> volume.filter(held::isNamedBy).isEmpty())
+          .forEach(held -> agents.surveySoon(held.node()));
+    }
+  }
+
+  private boolean asksForVolume(PersistentVolumeClaim claim) {
+    if (Claims.volumeName(claim).isPresent() || CloneSources.namesPopulator(claim)) {
+      return false;
+    }
+    boolean annotated = AnnotationProtocol.isAskedBy(claim);
+    if (annotated && AnnotationProtocol.isCompleted(claim)) {
+      return false;
+    }
+    if (Meta.text(Claims.className(claim)).isEmpty()) {
+      return annotated;
+    }
+    return caches
+        .classOf(claim)
+        .filter(storageClass -> storageClass.getProvisioner().equals(Claims.LOCAL_PROVISIONER))
+        .filter(
+            ours ->
+                annotated
+                    || !Claims.waitsForConsumer(ours)
+                    || Claims.selectedNode(claim).isPresent())
+        .isPresent();
+  }
+
+  private Order order(PersistentVolumeClaim claim) {
+    if (claim.getSpec().getSelector() != null) {
+      throw Reasons.invalid("A claim with a selector gets an existing volume, never a new one.");
+    }
+    Optional<StorageClass> storageClass = caches.classOf(claim);
+    Parameters parameters =
+        storageClass
+            .map(Parameters::of)
+            .orElseGet(() -> Parameters.ofPlugin(plugins.forAnnotatedClaims()));
+    return new Order(
+        claim, storageClass, parameters, plugins.choose(parameters.plugin(), Claims.block(claim)));
+  }
+
+  private void report(PersistentVolumeClaim claim, Outcome.Explained outcome) {
+    if (outcome instanceof Outcome.Waiting && !outcome.reason().equals(VolumePlugin.NO_ROOM)) {
+      events.normal(claim, outcome.reason(), outcome.message());
+    } else {
+      events.warning(claim, outcome.reason(), outcome.message());
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package io.decant.provision;
+
+import io.decant.cluster.SettingsReader;
+import io.decant.cluster.Starting;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
+import java.util.Optional;
+
+/** The provisioner's settings, other than the choice of plugin that {@link Plugins} checks. */
+@ApplicationScoped
+public class LocalSettings {
+  private final double overcommit;
+
+  @Inject
+  LocalSettings(SettingsReader reader) {
+    overcommit =
+        reader
+            .parse(
+                "decant.local.overcommit",
+                "a number from 0.1 to 100",
+                text -> Optional.of(Double.valueOf(text)).filter(n -> n >= 0.1 && n <= 100))
+            .orElse(1.0);
+  }
+
+  /** Observing makes the container create this bean, and so check its setting, in time. */
+  void register(@Observes Starting event) {}
+
+  /** How many times its size a pool may promise. */
+  double overcommit() {
+    return overcommit;
+  }
+}
