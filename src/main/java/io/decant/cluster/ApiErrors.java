@@ -10,7 +10,7 @@ public final class ApiErrors {
 
   /** The pass acted on an outdated view. Its next run sees the newer one; nothing is wrong. */
   public static boolean isStale(RuntimeException fault) {
-    return fault instanceof Leadership.NotLeading
+    return fault instanceof Stale
         || (fault instanceof KubernetesClientException refusal
             && (refusal.getCode() == 409 || refusal.getCode() == 404));
   }

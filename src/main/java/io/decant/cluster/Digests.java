@@ -1,26 +1,30 @@
 package io.decant.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.util.stream.Collectors;
+import java.util.HexFormat;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
-
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
 /** Short, stable names for longer things. */
 public final class Digests {
   private Digests() {}
 
-  /** 32 hex digits of SHA-256 over the parts, which cannot run into one another. */
+  /** 32 hex digits of SHA-256 over the parts. */
   public static String of(Object... parts) {
     try {
-      MessageDigest sha = MessageDigest.getInstance("SHA-256");
-      for (Object part : parts) {
-        String text = part.toString();
-        sha.update((text.length() + ":" + text).getBytes(UTF_8));
-      }
-      return HexFormat.of().formatHex(sha.digest(), 0, 16);
+      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(framed(parts)), 0, 16);
     } catch (NoSuchAlgorithmException impossible) {
       throw new IllegalStateException(impossible);
     }
+  }
+
+  /** The parts as bytes, each behind its length so that they cannot run into one another. */
+  public static byte[] framed(Object... parts) {
+    return Stream.of(parts)
+        .map(Object::toString)
+        .map(text -> text.length() + ":" + text)
+        .collect(Collectors.joining())
+        .getBytes(UTF_8);
   }
 }

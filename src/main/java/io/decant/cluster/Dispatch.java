@@ -94,7 +94,8 @@ public class Dispatch {
     queue.setPaused(!leadership.leading() || cause.isPresent());
   }
 
-  private void every(Duration period, Runnable task) {
+  /** Runs a short task periodically on every replica, leader or not. */
+  public void every(Duration period, Runnable task) {
     Runnable guarded =
         () -> {
           try {

@@ -22,15 +22,6 @@ public class Leadership {
   private static final Logger LOG = Logger.getLogger(Leadership.class.getName());
   private static final String LEASE = "decant-controller";
 
-  /** A pass tried to write after this replica lost the lease. */
-  public static final class NotLeading extends IllegalStateException {
-    private static final long serialVersionUID = 1;
-
-    NotLeading() {
-      super("This replica does not hold the lease.");
-    }
-  }
-
   private final KubernetesClient client;
   private final Settings settings;
   private final ExecutorService pool;
@@ -51,7 +42,7 @@ public class Leadership {
 
   void require() {
     if (!leading) {
-      throw new NotLeading();
+      throw new Stale("This replica does not hold the lease.");
     }
   }
 

@@ -1,5 +1,6 @@
 package io.decant.cluster;
 
+import io.fabric8.kubernetes.api.model.Event;
 import io.decant.api.Annotations;
 import io.decant.api.Meta;
 import io.fabric8.kubernetes.api.model.Container;
@@ -27,11 +28,9 @@ final class Trim {
         pod.getSpec().getVolumes().stream()
             .filter(v -> v.getPersistentVolumeClaim() != null || v.getEphemeral() != null)
             .toList());
-    if (!spec.getVolumes().isEmpty()) {
       spec.setContainers(pod.getSpec().getContainers().stream().map(Trim::container).toList());
       spec.setInitContainers(
           pod.getSpec().getInitContainers().stream().map(Trim::container).toList());
-    }
     PodStatus status = new PodStatus();
     status.setPhase(Pods.phase(pod));
     return new Pod(pod.getApiVersion(), pod.getKind(), identity(pod), spec, status);
@@ -47,7 +46,17 @@ final class Trim {
         node.getApiVersion(), node.getKind(), node.getMetadata(), node.getSpec(), status);
   }
 
-  static ObjectMeta identity(HasMetadata object) {
+  static Event event(Event whole) {
+    Event kept = new Event();
+    kept.setMetadata(identity(whole));
+    kept.setInvolvedObject(whole.getInvolvedObject());
+    kept.setReason(whole.getReason());
+    kept.setMessage(whole.getMessage());
+    kept.setLastTimestamp(whole.getLastTimestamp());
+    return kept;
+  }
+
+  private static ObjectMeta identity(HasMetadata object) {
     ObjectMeta whole = object.getMetadata();
     ObjectMeta kept = new ObjectMeta();
     kept.setNamespace(whole.getNamespace());
@@ -60,6 +69,7 @@ final class Trim {
 
   private static Container container(Container whole) {
     Container kept = new Container();
+    kept.setImage(whole.getImage());
     kept.setVolumeMounts(whole.getVolumeMounts());
     kept.setVolumeDevices(whole.getVolumeDevices());
     return kept;

@@ -1,26 +1,30 @@
 package io.decant.cluster;
 
-import io.decant.api.Meta;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
-import io.fabric8.kubernetes.client.dsl.Informable;
 import jakarta.enterprise.context.ApplicationScoped;
-import jakarta.enterprise.event.Event;
-import jakarta.enterprise.event.Observes;
-import jakarta.inject.Inject;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.UnaryOperator;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.dsl.Informable;
+import jakarta.inject.Inject;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.List;
 import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
+import jakarta.enterprise.event.Event;
 
 /** Makes watches, turns their changes into {@link Changed} events, and knows their health. */
 @ApplicationScoped
 public class Watches {
+  /** The watch of a kind that may not be installed, and the watch of its definition. */
+  private record IfInstalled(Watch<?> watch, Watch<CustomResourceDefinition> definition) {
+    boolean installed() {
+      return !definition.list().isEmpty();
+    }
+  }
+
   private final Event<HasMetadata> changes;
   private final List<Watch<?>> required = new CopyOnWriteArrayList<>();
-  private final Map<String, Watch<?>> optional = new ConcurrentHashMap<>();
+  private final List<IfInstalled> optional = new CopyOnWriteArrayList<>();
 
   @Inject
   Watches(Event<HasMetadata> changes) {
@@ -39,18 +43,20 @@ public class Watches {
     return watch;
   }
 
-  /** A watch that stays empty until {@link #installed} hears of its kind's definition. */
-  <T extends HasMetadata> Watch<T> optional(Class<T> kind, Informable<T> objects) {
+  /** A watch that stays empty until its kind is installed. */
+  <T extends HasMetadata> Watch<T> optional(
+      KubernetesClient client, Class<T> kind, Informable<T> objects) {
     Watch<T> watch = new Watch<>(objects, UnaryOperator.identity(), changes::fire);
-    optional.put(HasMetadata.getFullResourceName(kind), watch);
+    Watch<CustomResourceDefinition> definition =
+        new Watch<>(
+            client
+                .resources(CustomResourceDefinition.class)
+                .withField("metadata.name", HasMetadata.getFullResourceName(kind)),
+            UnaryOperator.identity(),
+            _ -> watch.start());
+    required.add(definition);
+    optional.add(new IfInstalled(watch, definition));
     return watch;
-  }
-
-  void installed(@Observes @Changed CustomResourceDefinition definition) {
-    Watch<?> watch = optional.get(Meta.name(definition));
-    if (watch != null) {
-      watch.start();
-    }
   }
 
   void start() {
@@ -58,24 +64,25 @@ public class Watches {
   }
 
   void stop() {
-    all().forEach(Watch::stop);
+    required.forEach(Watch::stop);
+    optional.forEach(kind -> kind.watch().stop());
   }
 
   /** Announces every cached object again, which mends the effect of a missed event. */
   public void resync() {
-    all().forEach(Watch::resync);
+    active().forEach(Watch::resync);
   }
 
   public List<String> unsynced() {
-    return required.stream().filter(watch -> !watch.synced()).map(Watch::kind).toList();
+    return active().filter(watch -> !watch.synced()).map(Watch::kind).toList();
   }
 
-  /** Optional kinds do not count: their definitions may be removed at any time. */
   public List<String> dead() {
-    return required.stream().filter(Watch::dead).map(Watch::kind).toList();
+    return active().filter(Watch::dead).map(Watch::kind).toList();
   }
 
-  private Stream<Watch<?>> all() {
-    return Stream.concat(required.stream(), optional.values().stream());
+  private Stream<Watch<?>> active() {
+    return Stream.concat(
+        required.stream(), optional.stream().filter(IfInstalled::installed).map(IfInstalled::watch));
   }
 }

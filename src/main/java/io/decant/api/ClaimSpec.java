@@ -1,0 +1,37 @@
+package io.decant.api;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.fabric8.generator.annotation.Pattern;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.generator.annotation.Size;
+/** The claim that a DataVolume makes. */
+public record ClaimSpec(
+    @JsonPropertyDescription("Access modes, as in a claim.")
+        @Size(max = 4)
+        @Nullable List<String> accessModes,
+    @JsonPropertyDescription("Block or Filesystem.") @Pattern(VOLUME_MODE) @Nullable String volumeMode,
+    @JsonPropertyDescription("The storage class; the default one if left out.") @Nullable String storageClassName,
+    @JsonPropertyDescription("The size, as requests.storage.") @Nullable Resources resources,
+    @JsonPropertyDescription("A label selector for an existing volume, as in a claim.") @Nullable LabelSelector selector,
+    @JsonPropertyDescription("An existing volume to bind to.") @Nullable String volumeName,
+    @JsonPropertyDescription("The volume attributes class.") @Nullable String volumeAttributesClassName,
+    @JsonPropertyDescription("A claim or snapshot that the provisioner fills the volume from.") @Nullable TypedName dataSource,
+    @JsonPropertyDescription("An external populator that fills the volume.") @Nullable TypedName dataSourceRef)
+    implements Open {
+
+  static final String VOLUME_MODE = "^(Block|Filesystem)$";
+
+  public record Resources(
+      @JsonPropertyDescription("storage is the size, at least 1Mi.") @Size(max = 8) @Nullable Map<String, Quantity> requests,
+      @JsonPropertyDescription("Limits, as in a claim.") @Size(max = 8) @Nullable Map<String, Quantity> limits)
+      implements Open {}
+
+  /** 0 if no size is given. */
+  public long requestedBytes() {
+    return resources == null ? 0 : Sizes.storage(resources.requests());
+  }
+}

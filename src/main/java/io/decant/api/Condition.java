@@ -1,0 +1,34 @@
+package io.decant.api;
+
+import java.time.temporal.ChronoUnit;
+import java.time.Instant;
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+/** One aspect of a resource's state. */
+public record Condition(
+    @JsonPropertyDescription("The aspect.") @Nullable String type,
+    @JsonPropertyDescription("True, False or Unknown.") @Nullable String status,
+    @JsonPropertyDescription("The cause, for programs.") @Nullable String reason,
+    @JsonPropertyDescription("The cause, for people.") @Nullable String message,
+    @JsonPropertyDescription("When the status last changed.") @Nullable String lastTransitionTime,
+    @JsonPropertyDescription("When anything in the condition last changed.") @Nullable String lastHeartbeatTime)
+    implements Open {
+
+  /** Keeps the times of its predecessor in {@code before}, so that no change means no write. */
+  public static Condition of(
+      @Nullable List<Condition> before, String type, boolean holds, String reason, String message) {
+    String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    String status = holds ? "True" : "False";
+    Optional<Condition> same =
+        Objects.requireNonNullElse(before, List.<Condition>of()).stream()
+            .filter(old -> type.equals(old.type()) && status.equals(old.status()))
+            .findFirst();
+    return same.filter(old -> reason.equals(old.reason()) && message.equals(old.message()))
+        .orElse(
+            new Condition(
+                type, status, reason, message, same.map(Condition::lastTransitionTime).orElse(now), now));
+  }
+}

@@ -1,0 +1,153 @@
+package io.decant.cluster;
+
+import jakarta.enterprise.context.ApplicationScoped;
+import io.decant.api.Cdi;
+import io.decant.api.CdiConfig;
+import java.util.Comparator;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.decant.reconcile.Halt;
+import jakarta.inject.Inject;
+import java.time.Instant;
+import io.decant.reconcile.Key;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.List;
+import java.util.Map;
+import io.decant.api.Meta;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import jakarta.enterprise.event.Observes;
+import java.util.Optional;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.decant.api.Strategy;
+import java.util.TreeMap;
+/** The administrator's choices in force: the CDI object's, else CDIConfig's, else the defaults. */
+@ApplicationScoped
+public class Policy {
+  public static final String DEFAULT_OVERHEAD = "0.06";
+
+  private static final CdiConfig.Resources DEFAULT_RESOURCES =
+      new CdiConfig.Resources(
+          Map.of("cpu", new Quantity("750m"), "memory", new Quantity("600M")),
+          Map.of("cpu", new Quantity("100m"), "memory", new Quantity("60M")));
+
+  private final Resources resources;
+  private final Caches caches;
+  private final Settings settings;
+  private final Watch<ConfigMap> ownConfigMaps;
+
+  @Inject
+  Policy(Resources resources, Caches caches, Settings settings, Watches watches, KubernetesClient client) {
+    this.resources = resources;
+    this.caches = caches;
+    this.settings = settings;
+    this.ownConfigMaps = watches.of(client.configMaps().inNamespace(settings.namespace()));
+  }
+
+  /** Observing makes the container create this bean, and so its watch, in time. */
+  void register(@Observes Starting event) {}
+
+  /** Of several, the oldest is in force. */
+  public Optional<Cdi> cdi() {
+    return resources.cdis().list().stream()
+        .min(Comparator.<Cdi, Instant>comparing(Meta::created).thenComparing(Meta::name));
+  }
+
+  public CdiConfig.Spec config() {
+    Optional<Cdi> cdi = cdi();
+    return (cdi.isPresent()
+            ? cdi.map(present -> present.spec().config())
+            : resources.configs().get(CdiConfig.NAME).map(CdiConfig::getSpec))
+        .orElse(CdiConfig.Spec.EMPTY);
+  }
+
+  public Optional<Strategy> cloneStrategyOverride() {
+    return cdi().flatMap(cdi -> Strategy.parse(cdi.spec().cloneStrategyOverride()));
+  }
+
+  /** Only a CDI object can switch this off, by leaving the gate out. */
+  public boolean honoursFirstConsumer() {
+    return cdi().isEmpty() || gate("HonorWaitForFirstConsumer");
+  }
+
+  public boolean adoptsClaims() {
+    return gate("DataVolumeClaimAdoption");
+  }
+
+  public boolean preallocates() {
+    return Boolean.TRUE.equals(config().preallocation());
+  }
+
+  public boolean insecureRegistry(String hostAndPort) {
+    return orEmpty(config().insecureRegistries()).stream()
+        .anyMatch(entry -> entry.strip().equalsIgnoreCase(hostAndPort));
+  }
+
+  /** The share of a Filesystem volume of this class that a disk cannot use. */
+  public double overhead(@Nullable String className) {
+    return "".equals(className) ? 0 : Double.parseDouble(overheadText(className));
+  }
+
+  /** The class's own value, else the global one, else the default. */
+  public String overheadText(@Nullable String className) {
+    Optional<CdiConfig.Overhead> given = Optional.ofNullable(config().filesystemOverhead());
+    return given
+        .map(CdiConfig.Overhead::storageClass)
+        .map(byClass -> className == null ? null : byClass.get(className))
+        .flatMap(Meta::text)
+        .filter(text -> text.matches(CdiConfig.Overhead.FRACTION))
+        .or(() -> given.map(CdiConfig.Overhead::global))
+        .orElse(DEFAULT_OVERHEAD);
+  }
+
+  public CdiConfig.Resources podResources() {
+    return Objects.requireNonNullElse(config().podResourceRequirements(), DEFAULT_RESOURCES);
+  }
+
+  /** The certificates that every import trusts, as PEM text. */
+  public Optional<String> trustedCertificates() {
+    return Optional.ofNullable(config().importProxy())
+        .flatMap(proxy -> Meta.text(proxy.trustedCAProxy()))
+        .map(name -> new Key(settings.namespace(), name))
+        .map(
+            key ->
+                ownConfigMaps
+                    .get(key)
+                    .orElseThrow(
+                        () ->
+                            Halt.retry(
+                                "ConfigMapNotFound",
+                                "The ConfigMap " + key + ", which trustedCAProxy names, does not exist.")))
+        .map(map -> String.join("\n", new TreeMap<>(map.getData()).values()));
+  }
+
+  public Workload workload() {
+    Optional<Cdi.Spec> spec = cdi().map(Cdi::spec);
+    return new Workload(
+        settings.workerImage().orElseGet(this::ownImage),
+        spec.flatMap(s -> Meta.text(s.imagePullPolicy())).orElse(settings.workerPullPolicy()),
+        orEmpty(config().imagePullSecrets()).stream().flatMap(s -> Meta.text(s.name()).stream()).toList(),
+        podResources(),
+        spec.map(Cdi.Spec::workload).orElse(new Cdi.Placement(null, null, null)),
+        Math.clamp(Objects.requireNonNullElse(config().logVerbosity(), (long) settings.workerVerbosity()), 1, 3));
+  }
+
+  private String ownImage() {
+    return caches
+        .pods()
+        .get(new Key(settings.namespace(), settings.podName()))
+        .map(pod -> pod.getSpec().getContainers().getFirst().getImage())
+        .orElseThrow(
+            () ->
+                Halt.retry(
+                    "NoWorkerImage",
+                    "The controller does not run in a pod, so it needs the setting decant.worker.image."));
+  }
+
+  private boolean gate(String name) {
+    return orEmpty(config().featureGates()).stream().anyMatch(gate -> gate.strip().equalsIgnoreCase(name));
+  }
+
+  private static <T> List<T> orEmpty(@Nullable List<T> list) {
+    return list == null ? List.of() : list;
+  }
+}

@@ -1,0 +1,40 @@
+package io.decant.cluster;
+
+import jakarta.enterprise.context.ApplicationScoped;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.function.Function;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import jakarta.inject.Inject;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.List;
+import io.decant.api.Meta;
+import java.util.Objects;
+import jakarta.enterprise.event.Observes;
+import java.util.Optional;
+import io.fabric8.kubernetes.api.model.Event;
+
+/** What other components have warned of: often the only word on why a pod or claim is stuck. */
+@ApplicationScoped
+public class Warnings {
+  private final Function<String, List<Event>> byObject;
+
+  @Inject
+  Warnings(KubernetesClient client, Watches watches) {
+    byObject =
+        watches
+            .of(client.v1().events().inAnyNamespace().withField("type", "Warning"), Trim::event)
+            .index(event -> Meta.text(event.getInvolvedObject().getUid()).stream().toList());
+  }
+
+  /** Observing makes the container create this bean, and so its watch, in time. */
+  void register(@Observes Starting event) {}
+
+  /** The message of the latest warning about the object that has one of these reasons. */
+  public Optional<String> latest(HasMetadata about, String... reasons) {
+    return byObject.apply(Meta.uid(about)).stream()
+        .filter(event -> event.getMessage() != null && Arrays.asList(reasons).contains(event.getReason()))
+        .max(Comparator.comparing(event -> Objects.requireNonNullElse(event.getLastTimestamp(), "")))
+        .map(Event::getMessage);
+  }
+}

@@ -1,0 +1,118 @@
+package io.decant.storage;
+
+import jakarta.enterprise.context.ApplicationScoped;
+import io.decant.cluster.Caches;
+import io.decant.api.Cdi;
+import io.decant.api.CdiConfig;
+import io.decant.cluster.Changed;
+import java.util.stream.Collectors;
+import io.decant.api.Condition;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import jakarta.inject.Inject;
+import io.decant.reconcile.Key;
+import io.decant.api.Labels;
+import java.util.List;
+import java.util.Map;
+import io.decant.api.Meta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import jakarta.enterprise.event.Observes;
+import java.util.Optional;
+import io.decant.reconcile.Outcome;
+import io.decant.cluster.Patch;
+import io.decant.cluster.Policy;
+import io.decant.reconcile.Reconciler;
+import io.decant.cluster.Resources;
+import io.decant.cluster.Starting;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import io.decant.reconcile.WorkQueue;
+import io.decant.cluster.Writes;
+/** Keeps CDIConfig {@code config}, and the status of CDI objects, which KubeVirt reads. */
+@ApplicationScoped
+public class ConfigReconciler implements Reconciler {
+  private static final Key CONFIG = Key.cluster(CdiConfig.NAME);
+
+  private final WorkQueue queue;
+  private final Caches caches;
+  private final Resources resources;
+  private final Policy policy;
+  private final Writes writes;
+
+  @Inject
+  ConfigReconciler(WorkQueue queue, Caches caches, Resources resources, Policy policy, Writes writes) {
+    this.queue = queue;
+    this.caches = caches;
+    this.resources = resources;
+    this.policy = policy;
+    this.writes = writes;
+  }
+
+  void onStart(@Observes Starting event) {
+    queue.add(this, CONFIG);
+  }
+
+  void onChange(@Observes @Changed HasMetadata object) {
+    if (object instanceof Cdi || object instanceof CdiConfig || object instanceof StorageClass) {
+      queue.add(this, CONFIG);
+    }
+  }
+
+  @Override
+  public Outcome reconcile(Key key) {
+    Optional<Cdi> inForce = policy.cdi();
+    resources
+        .configs()
+        .get(key)
+        .filter(config -> !Meta.deleting(config))
+        .or(() -> writes.create(emptyConfig()))
+        .ifPresent(config -> publish(config, inForce));
+    for (Cdi cdi : resources.cdis().list()) {
+      writes.patch(cdi, new Patch().change(cdi.getStatus(), status(cdi, inForce.orElse(cdi)), "status"));
+    }
+    return Outcome.done();
+  }
+
+  private void publish(CdiConfig config, Optional<Cdi> inForce) {
+    CdiConfig.Spec spec = policy.config();
+    Map<String, String> byClass =
+        caches.classes().list().stream().map(Meta::name).collect(Collectors.toMap(name -> name, policy::overheadText));
+    var status =
+        new CdiConfig.Status(
+            spec.importProxy(),
+            policy.podResources(),
+            new CdiConfig.Overhead(policy.overheadText(null), byClass),
+            policy.preallocates(),
+            spec.imagePullSecrets());
+    Patch patch = new Patch().change(config.getStatus(), status, "status");
+    if (inForce.isPresent()) {
+      patch.change(config.getSpec(), spec, "spec");
+      if (Meta.controller(config).isEmpty()) {
+        // So that the copied choices go when their CDI object does.
+        patch.set(List.of(Meta.controlledBy(inForce.get())), "metadata", "ownerReferences");
+      }
+    }
+    writes.patch(config, patch);
+  }
+
+  private static Cdi.Status status(Cdi cdi, Cdi inForce) {
+    List<Condition> before = cdi.getStatus() == null ? null : cdi.getStatus().conditions();
+    boolean used = Meta.uid(cdi).equals(Meta.uid(inForce));
+    String reason = used ? "Deployed" : "NotInForce";
+    String message = used ? "Decant is running." : "The older CDI object " + Meta.name(inForce) + " is in force.";
+    return new Cdi.Status(
+        used ? "Deployed" : "Error",
+        List.of(
+            Condition.of(before, "Available", used, reason, message),
+            Condition.of(before, "Progressing", false, reason, message),
+            Condition.of(before, "Degraded", !used, reason, message)),
+        Labels.VERSION,
+        Labels.VERSION,
+        Labels.VERSION);
+  }
+
+  private static CdiConfig emptyConfig() {
+    CdiConfig config = new CdiConfig();
+    config.setMetadata(new ObjectMetaBuilder().withName(CdiConfig.NAME).withLabels(Labels.COMMON).build());
+    config.setSpec(CdiConfig.Spec.EMPTY);
+    return config;
+  }
+}

@@ -1,0 +1,83 @@
+package io.decant.storage;
+
+import jakarta.enterprise.context.ApplicationScoped;
+import io.decant.cluster.Caches;
+import io.decant.cluster.Changed;
+import jakarta.inject.Inject;
+import io.decant.reconcile.Key;
+import io.decant.api.Labels;
+import io.decant.api.Meta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import jakarta.enterprise.event.Observes;
+import java.util.Optional;
+import io.decant.reconcile.Outcome;
+import io.decant.cluster.Patch;
+import io.decant.reconcile.Reconciler;
+import io.decant.cluster.Resources;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import io.decant.api.StorageProfile;
+import io.decant.api.VolumeSnapshotClass;
+import io.decant.reconcile.WorkQueue;
+import io.decant.cluster.Writes;
+/** Keeps one StorageProfile for each StorageClass, with its status resolved. */
+@ApplicationScoped
+public class ProfileReconciler implements Reconciler {
+  private final WorkQueue queue;
+  private final Caches caches;
+  private final Resources resources;
+  private final Profiles profiles;
+  private final Writes writes;
+
+  @Inject
+  ProfileReconciler(WorkQueue queue, Caches caches, Resources resources, Profiles profiles, Writes writes) {
+    this.queue = queue;
+    this.caches = caches;
+    this.resources = resources;
+    this.profiles = profiles;
+    this.writes = writes;
+  }
+
+  void onClass(@Observes @Changed StorageClass storageClass) {
+    queue.add(this, Meta.key(storageClass));
+  }
+
+  void onProfile(@Observes @Changed StorageProfile profile) {
+    queue.add(this, Meta.key(profile));
+  }
+
+  void onSnapshotClass(@Observes @Changed VolumeSnapshotClass snapshotClass) {
+    caches.classes().list().forEach(this::onClass);
+  }
+
+  @Override
+  public Outcome reconcile(Key key) {
+    Optional<StorageClass> storageClass = caches.classes().get(key);
+    if (storageClass.isEmpty()) {
+      // Kubernetes collects a profile that Decant made. One written ahead of its class stays.
+      return Outcome.done();
+    }
+    resources
+        .profiles()
+        .get(key)
+        .or(() -> writes.create(profileOf(storageClass.get())))
+        .ifPresent(
+            profile -> {
+              StorageProfile.Status before = profile.getStatus();
+              var after = profiles.status(storageClass.get(), before == null ? null : before.conditions());
+              writes.patchStatus(profile, new Patch().change(before, after, "status"));
+            });
+    return Outcome.done();
+  }
+
+  private static StorageProfile profileOf(StorageClass storageClass) {
+    StorageProfile profile = new StorageProfile();
+    profile.setMetadata(
+        new ObjectMetaBuilder()
+            .withName(Meta.name(storageClass))
+            .withLabels(Labels.COMMON)
+            .withOwnerReferences(Meta.controlledBy(storageClass))
+            .build());
+    profile.setSpec(StorageProfile.Spec.EMPTY);
+    return profile;
+  }
+}

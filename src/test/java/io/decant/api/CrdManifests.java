@@ -1,0 +1,120 @@
+package io.decant.api;
+
+import java.util.concurrent.atomic.AtomicReference;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceColumnDefinition;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceColumnDefinitionBuilder;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionVersion;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaPropsBuilder;
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.Set;
+import io.fabric8.crdv2.generator.CRDGenerator;
+import io.fabric8.crdv2.generator.CRDPostProcessor;
+
+/** Generates the definitions from the resource classes, and adds what annotations cannot say. */
+final class CrdManifests {
+  static final List<Class<? extends HasMetadata>> KINDS =
+      List.of(
+          Cdi.class,
+          CdiConfig.class,
+          DataSource.class,
+          DataVolume.class,
+          StorageProfile.class,
+          VolumeCloneSource.class,
+          VolumeImportSource.class);
+
+  private static final Set<String> WITH_STATUS_SUBRESOURCE = Set.of("DataVolume", "StorageProfile");
+
+  /** Kubernetes' own types, which its reference describes. */
+  private static final Set<String> OPAQUE = Set.of("affinity", "selector", "tolerations");
+
+  private static final CustomResourceColumnDefinition AGE =
+      column("Age", "date", ".metadata.creationTimestamp");
+  private static final CustomResourceColumnDefinition PHASE =
+      column("Phase", "string", ".status.phase");
+  private static final Map<String, List<CustomResourceColumnDefinition>> COLUMNS =
+      Map.of(
+          "CDI",
+          List.of(AGE, PHASE),
+          "DataVolume",
+          List.of(
+              PHASE,
+              column("Progress", "string", ".status.progress"),
+              column("Restarts", "integer", ".status.restartCount"),
+              AGE));
+
+  private CrdManifests() {}
+
+  static CustomResourceDefinition generate(Class<? extends HasMetadata> kind, Path scratch) {
+    var generated = new AtomicReference<CustomResourceDefinition>();
+    new CRDGenerator()
+        .customResourceClasses(kind)
+        .inOutputDir(scratch.toFile())
+        .withPostProcessor(
+            new CRDPostProcessor() {
+              @Override
+              public HasMetadata process(HasMetadata crd, String version) {
+                generated.set((CustomResourceDefinition) crd);
+                return crd;
+              }
+            })
+        .generate();
+    return complete(generated.get(), kind);
+  }
+
+  private static CustomResourceDefinition complete(CustomResourceDefinition crd, Class<?> type) {
+    String kind = crd.getSpec().getNames().getKind();
+    CustomResourceDefinitionVersion version = crd.getSpec().getVersions().getFirst();
+    if (!WITH_STATUS_SUBRESOURCE.contains(kind)) {
+      version.setSubresources(null);
+    }
+    version.setAdditionalPrinterColumns(COLUMNS.getOrDefault(kind, List.of()));
+
+    JSONSchemaProps root = version.getSchema().getOpenAPIV3Schema();
+    root.setDescription(type.getAnnotation(JsonClassDescription.class).value());
+    root.setRequired(kind.startsWith("CDI") ? List.of() : List.of("spec"));
+    root.getProperties().get("spec").setDescription("What is asked for.");
+    root.getProperties()
+        .computeIfAbsent("status", _ -> new JSONSchemaPropsBuilder().withType("object").build())
+        .setDescription("What Decant reports.");
+    root.getProperties().values().forEach(CrdManifests::keepUnknownFields);
+
+    if (kind.equals("CDI")) {
+      // Clusters that ran upstream list this version as stored, and so refuse its removal.
+      crd.getSpec()
+          .setVersions(List.of(version, version.edit().withName("v1alpha1").withStorage(false).build()));
+    }
+    return crd;
+  }
+
+  private static void keepUnknownFields(JSONSchemaProps schema) {
+    if (schema.getItems() != null) {
+      keepUnknownFields(schema.getItems().getSchema());
+    } else if ("object".equals(schema.getType()) && schema.getAdditionalProperties() == null) {
+      schema.setXKubernetesPreserveUnknownFields(true);
+      schema
+          .getProperties()
+          .forEach(
+              (name, field) -> {
+                if (OPAQUE.contains(name)) {
+                  (field.getItems() == null ? field : field.getItems().getSchema())
+                      .setProperties(Map.of());
+                }
+                keepUnknownFields(field);
+              });
+    }
+  }
+
+  private static CustomResourceColumnDefinition column(String name, String type, String path) {
+    return new CustomResourceColumnDefinitionBuilder()
+        .withName(name)
+        .withType(type)
+        .withJsonPath(path)
+        .build();
+  }
+}
