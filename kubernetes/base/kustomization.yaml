@@ -2,5 +2,8 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - namespace.yaml
+  - crds
   - rbac.yaml
+  - user-roles.yaml
+  - webhook.yaml
   - controller.yaml

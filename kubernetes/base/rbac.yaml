@@ -39,6 +39,47 @@ rules:
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses, csidrivers]
     verbs: [list, watch]
+  # Temporary snapshots, and freeing their storage in a class that retains it.
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshots]
+    verbs: [list, watch, create, delete]
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshotcontents]
+    verbs: [list, watch, patch]
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshotclasses]
+    verbs: [list, watch]
+  # Noticing that snapshots have been installed.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames:
+      - volumesnapshots.snapshot.storage.k8s.io
+      - volumesnapshotcontents.snapshot.storage.k8s.io
+      - volumesnapshotclasses.snapshot.storage.k8s.io
+    verbs: [list, watch]
+  # Requests, and their status.
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [cdis, cdiconfigs, datasources, datavolumes, storageprofiles, volumeclonesources, volumeimportsources]
+    verbs: [get, list, watch]
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [cdis, cdiconfigs, datasources, datavolumes/status, storageprofiles/status]
+    verbs: [patch]
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [storageprofiles]
+    verbs: [create]
+  # Delete is what Kubernetes asks of whoever gives an object an owner.
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [cdiconfigs]
+    verbs: [create, delete]
+  # A DataVolume's claim holds up its foreground deletion.
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [datavolumes/finalizers]
+    verbs: [update]
+  # Publishing the webhook's certificate authority.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [decant]
+    verbs: [list, watch, update]
   # Noticing KubeVirt's own importer.
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings]
@@ -78,6 +119,15 @@ rules:
     resources: [leases]
     resourceNames: [decant-controller]
     verbs: [get, patch, update]
+  # The signing key and certificate authority that the replicas share.
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [decant-keys]
+    verbs: [list, watch, update]
+  # The certificates that trustedCAProxy names.
+  - apiGroups: [""]
+    resources: [configmaps]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

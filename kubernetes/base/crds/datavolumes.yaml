@@ -74,6 +74,15 @@ spec:
                       type: "string"
                     maxItems: 4
                     type: "array"
+                    x-kubernetes-validations:
+                    - message: "use ReadWriteOnce, ReadOnlyMany, ReadWriteMany or\
+                        \ ReadWriteOncePod"
+                      rule: "self.all(mode, mode in ['ReadWriteOnce', 'ReadOnlyMany',\
+                        \ 'ReadWriteMany', 'ReadWriteOncePod'])"
+                    - message: "use ReadWriteOnce, ReadOnlyMany, ReadWriteMany or\
+                        \ ReadWriteOncePod"
+                      rule: "self.all(mode, mode in ['ReadWriteOnce', 'ReadOnlyMany',\
+                        \ 'ReadWriteMany', 'ReadWriteOncePod'])"
                   dataSource:
                     description: "A claim or snapshot that the provisioner fills the\
                       \ volume from."
@@ -140,6 +149,10 @@ spec:
                         type: "object"
                     type: "object"
                     x-kubernetes-preserve-unknown-fields: true
+                    x-kubernetes-validations:
+                    - message: "set requests.storage to a size of at least 1Mi"
+                      rule: "!has(self.requests) || !('storage' in self.requests)\
+                        \ || (isQuantity(string(self.requests['storage'])) && !quantity(string(self.requests['storage'])).isLessThan(quantity('1Mi')))"
                   selector:
                     description: "A label selector for an existing volume, as in a\
                       \ claim."
@@ -352,6 +365,15 @@ spec:
                       type: "string"
                     maxItems: 4
                     type: "array"
+                    x-kubernetes-validations:
+                    - message: "use ReadWriteOnce, ReadOnlyMany, ReadWriteMany or\
+                        \ ReadWriteOncePod"
+                      rule: "self.all(mode, mode in ['ReadWriteOnce', 'ReadOnlyMany',\
+                        \ 'ReadWriteMany', 'ReadWriteOncePod'])"
+                    - message: "use ReadWriteOnce, ReadOnlyMany, ReadWriteMany or\
+                        \ ReadWriteOncePod"
+                      rule: "self.all(mode, mode in ['ReadWriteOnce', 'ReadOnlyMany',\
+                        \ 'ReadWriteMany', 'ReadWriteOncePod'])"
                   dataSource:
                     description: "A claim or snapshot that the provisioner fills the\
                       \ volume from."
@@ -418,6 +440,10 @@ spec:
                         type: "object"
                     type: "object"
                     x-kubernetes-preserve-unknown-fields: true
+                    x-kubernetes-validations:
+                    - message: "set requests.storage to a size of at least 1Mi"
+                      rule: "!has(self.requests) || !('storage' in self.requests)\
+                        \ || (isQuantity(string(self.requests['storage'])) && !quantity(string(self.requests['storage'])).isLessThan(quantity('1Mi')))"
                   selector:
                     description: "A label selector for an existing volume, as in a\
                       \ claim."

@@ -1,20 +1,21 @@
 package io.decant.access;
 
 import io.decant.api.Annotations;
-import jakarta.enterprise.context.ApplicationScoped;
-import java.util.function.BiPredicate;
-import java.util.function.BooleanSupplier;
 import io.decant.api.Cdi;
+import io.decant.api.Meta;
 import io.decant.reconcile.Halt;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.authentication.UserInfo;
+import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.time.Instant;
 import java.util.List;
-import io.decant.api.Meta;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import io.fabric8.kubernetes.api.model.authentication.UserInfo;
+import org.jspecify.annotations.Nullable;
+
 /** Decides whether the writer of a request may use what it names, and grants that if so. */
 @ApplicationScoped
 public class Admission {
@@ -31,7 +32,8 @@ public class Admission {
    * The grant that the request must carry, if any; whatever its writer put there does not count.
    * Throws {@link Halt} to refuse it.
    */
-  public Optional<String> admit(Gate gate, UserInfo writer, HasMetadata request, @Nullable HasMetadata before) {
+  public Optional<String> admit(
+      Gate gate, UserInfo writer, HasMetadata request, @Nullable HasMetadata before) {
     String asked = gate.asked(request);
     if (before != null && asked.equals(gate.asked(before))) {
       // Whoever changes something else neither needs rights nor lends any.
@@ -44,11 +46,13 @@ public class Admission {
       }
     }
     List<Need> held =
-        Stream.concat(demand.required().stream(), demand.optional().stream().filter(need -> holds(writer, need, gate)))
+        Stream.concat(
+                demand.required().stream(),
+                demand.optional().stream().filter(need -> holds(writer, need, gate)))
             .toList();
     return held.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Grants(identity.signer()).issue(request, before != null, asked, held, Instant.now()));
+        : Optional.of(identity.grants().issue(request, before != null, asked, held, Instant.now()));
   }
 
   private boolean holds(UserInfo writer, Need need, Gate gate) {
@@ -57,23 +61,30 @@ public class Admission {
     BiPredicate<String, String> may =
         (verb, resource) -> {
           // A right to create is never limited to a name.
-          var action = Reviews.action(verb, resource, namespace).edit().withName(verb.equals("get") ? name : null);
+          var action =
+              Reviews.action(verb, resource, namespace)
+                  .edit()
+                  .withName(verb.equals("get") ? name : null);
           return reviews.allows(writer, action.build());
         };
     BooleanSupplier maySource =
         () ->
             reviews.allows(
                 writer,
-                Reviews.action("create", "datavolumes", namespace).edit()
+                Reviews.action("create", "datavolumes", namespace)
+                    .edit()
                     .withGroup(Cdi.GROUP)
                     .withSubresource("source")
                     .withName(name)
                     .build());
     return switch (need.kind()) {
-      case CLAIM -> maySource.getAsBoolean() || (gate.podRightsSuffice() && may.test("create", "pods"));
+      case CLAIM ->
+          maySource.getAsBoolean() || (gate.podRightsSuffice() && may.test("create", "pods"));
       case SNAPSHOT ->
           maySource.getAsBoolean()
-              || (gate.podRightsSuffice() && may.test("create", "pods") && may.test("create", "pvcs"));
+              || (gate.podRightsSuffice()
+                  && may.test("create", "pods")
+                  && may.test("create", "pvcs"));
       case SECRET -> may.test("get", "secrets") || may.test("create", "pods");
       case SERVICE_ACCOUNT -> may.test("get", "serviceaccounts") || may.test("create", "pods");
     };

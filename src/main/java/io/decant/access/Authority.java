@@ -1,25 +1,25 @@
 package io.decant.access;
 
-import java.util.Base64;
-import java.math.BigInteger;
 import java.io.ByteArrayInputStream;
-import java.security.cert.CertificateFactory;
-import java.util.Date;
-import java.time.Duration;
-import java.security.spec.ECGenParameterSpec;
-import java.security.GeneralSecurityException;
 import java.io.IOException;
-import java.time.Instant;
+import java.math.BigInteger;
+import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.KeyStore;
-import java.util.List;
-import java.security.spec.PKCS8EncodedKeySpec;
 import java.security.PrivateKey;
 import java.security.SecureRandom;
-import java.security.cert.X509Certificate;
 import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.security.spec.ECGenParameterSpec;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Date;
+import java.util.List;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
@@ -51,7 +51,8 @@ record Authority(X509Certificate certificate, PrivateKey key) {
   static Authority decode(byte[] certificate, byte[] key) throws GeneralSecurityException {
     return new Authority(
         (X509Certificate)
-            CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(certificate)),
+            CertificateFactory.getInstance("X.509")
+                .generateCertificate(new ByteArrayInputStream(certificate)),
         KeyFactory.getInstance("EC").generatePrivate(new PKCS8EncodedKeySpec(key)));
   }
 
@@ -70,13 +71,19 @@ record Authority(X509Certificate certificate, PrivateKey key) {
       throws GeneralSecurityException, IOException {
     KeyPair keys = keyPair();
     GeneralName[] names =
-        hosts.stream().map(host -> new GeneralName(GeneralName.dNSName, host)).toArray(GeneralName[]::new);
+        hosts.stream()
+            .map(host -> new GeneralName(GeneralName.dNSName, host))
+            .toArray(GeneralName[]::new);
     X500Name issuer = X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded());
     X509v3CertificateBuilder draft =
         draft(issuer, new X500Name("CN=decant"), keys, now, life)
             .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names))
-            .addExtension(Extension.extendedKeyUsage, false, new ExtendedKeyUsage(KeyPurposeId.id_kp_serverAuth));
-    return new KeyStore.PrivateKeyEntry(keys.getPrivate(), new Certificate[] {sign(draft, key), certificate});
+            .addExtension(
+                Extension.extendedKeyUsage,
+                false,
+                new ExtendedKeyUsage(KeyPurposeId.id_kp_serverAuth));
+    return new KeyStore.PrivateKeyEntry(
+        keys.getPrivate(), new Certificate[] {sign(draft, key), certificate});
   }
 
   private static KeyPair keyPair() throws GeneralSecurityException {

@@ -2,6 +2,7 @@ package io.decant.access;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.List;
+
 /** Tells the admission check what requests of one kind ask for. */
 public interface Gate {
   /** What the writer must hold, and what is granted in addition if held. */

@@ -1,14 +1,17 @@
 package io.decant.access;
 
 import io.decant.api.Annotations;
-import java.util.stream.Collectors;
-import java.time.Duration;
+import io.decant.api.Meta;
+import io.decant.cluster.Stale;
 import io.decant.reconcile.Halt;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import io.decant.api.Meta;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+
 /**
  * A grant is the admission check's signed word that a request's writer held certain rights. Without
  * one, a request that needs rights is refused, so a check that was skipped fails closed.
@@ -20,14 +23,29 @@ public final class Grants {
   private static final Duration CREATION_WINDOW = Duration.ofMinutes(2);
 
   private final Signer signer;
+  private final Optional<String> installation;
 
-  public Grants(Signer signer) {
+  /**
+   * Anyone can call the webhook and claim to be anyone. What they obtain is useless while the check
+   * is installed, since it replaces the grant on every write, and void at any other time, since it
+   * names that {@code installation}.
+   */
+  Grants(Signer signer, Optional<String> installation) {
     this.signer = signer;
+    this.installation = installation;
   }
 
   String issue(HasMetadata request, boolean exists, String asked, List<Need> needs, Instant now) {
-    String body = now.getEpochSecond() + ";" + needs.stream().map(Need::token).collect(Collectors.joining(","));
-    return body + ";" + signer.sign(parts(request, exists ? byUid(request) : byName(request), asked, body));
+    if (installation.isEmpty()) {
+      throw new Stale("The admission check is not installed.");
+    }
+    String body =
+        now.getEpochSecond()
+            + ";"
+            + needs.stream().map(Need::token).collect(Collectors.joining(","));
+    return body
+        + ";"
+        + signer.sign(parts(request, exists ? byUid(request) : byName(request), asked, body));
   }
 
   /** Halts unless the request's grant covers every need. */
@@ -58,7 +76,8 @@ public final class Grants {
       return Set.of();
     }
     String body = fields[0] + ";" + fields[1];
-    Duration age = Duration.between(Instant.ofEpochSecond(Long.parseLong(fields[0])), Meta.created(request));
+    Duration age =
+        Duration.between(Instant.ofEpochSecond(Long.parseLong(fields[0])), Meta.created(request));
     boolean valid =
         signer.signed(fields[2], parts(request, byUid(request), asked, body))
             || (age.abs().compareTo(CREATION_WINDOW) <= 0
@@ -66,8 +85,16 @@ public final class Grants {
     return valid ? Set.copyOf(List.of(fields[1].split(",", -1))) : Set.of();
   }
 
-  private static Object[] parts(HasMetadata request, String subject, String asked, String body) {
-    return new Object[] {"grant", request.getKind(), Meta.namespace(request), subject, asked, body};
+  private Object[] parts(HasMetadata request, String subject, String asked, String body) {
+    return new Object[] {
+      "grant",
+      installation.orElse(""),
+      request.getKind(),
+      Meta.namespace(request),
+      subject,
+      asked,
+      body
+    };
   }
 
   private static String byUid(HasMetadata request) {

@@ -1,39 +1,42 @@
 package io.decant.access;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.decant.api.Meta;
 import io.decant.cluster.ApiErrors;
-import jakarta.enterprise.context.ApplicationScoped;
-import java.util.Base64;
 import io.decant.cluster.Dispatch;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.security.GeneralSecurityException;
-import java.io.IOException;
-import jakarta.inject.Inject;
-import java.time.Instant;
-import io.decant.reconcile.Key;
-import java.security.KeyStore;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.util.logging.Level;
-import java.util.List;
-import java.util.logging.Logger;
-import java.util.Map;
-import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
-import org.jspecify.annotations.Nullable;
-import jakarta.enterprise.event.Observes;
-import java.util.Optional;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import io.fabric8.kubernetes.api.model.Secret;
-import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.decant.cluster.Settings;
 import io.decant.cluster.SettingsReader;
 import io.decant.cluster.Stale;
-import java.nio.file.StandardCopyOption;
 import io.decant.cluster.Starting;
 import io.decant.cluster.Watch;
 import io.decant.cluster.Watches;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.decant.reconcile.Key;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps this replica's keys and certificate fresh, and tells the API server whom to trust. Every
  * replica does so, leader or not: their writes agree, and each carries a precondition.
@@ -65,9 +68,13 @@ public class Identity {
     this.settings = settings;
     this.keystore = reader.text("decant.keystore").map(Path::of);
     this.secret =
-        watches.of(client.secrets().inNamespace(settings.namespace()).withField("metadata.name", SECRET));
+        watches.of(
+            client.secrets().inNamespace(settings.namespace()).withField("metadata.name", SECRET));
     this.webhooks =
-        watches.of(client.resources(MutatingWebhookConfiguration.class).withField("metadata.name", WEBHOOKS));
+        watches.of(
+            client
+                .resources(MutatingWebhookConfiguration.class)
+                .withField("metadata.name", WEBHOOKS));
   }
 
   void start(@Observes Starting event, Dispatch dispatch) {
@@ -87,6 +94,10 @@ public class Identity {
     return keys.signer();
   }
 
+  public Grants grants() {
+    return new Grants(signer(), webhooks.get(WEBHOOKS).map(Meta::uid));
+  }
+
   /** Reads only caches unless something is due. */
   private void refresh() {
     if (!secret.synced() || !webhooks.synced()) {
@@ -102,7 +113,8 @@ public class Identity {
       ready = ready || now.isAfter(issuedAt.plusMillis(900));
     } catch (GeneralSecurityException | IOException | KubernetesClientException fault) {
       boolean lostRace = fault instanceof RuntimeException refusal && ApiErrors.isStale(refusal);
-      LOG.log(lostRace ? Level.FINE : Level.WARNING, "Keys and certificates were not refreshed", fault);
+      LOG.log(
+          lostRace ? Level.FINE : Level.WARNING, "Keys and certificates were not refreshed", fault);
     }
   }
 
@@ -127,7 +139,8 @@ public class Identity {
   }
 
   private void serve(Authority issuer, Instant now) throws GeneralSecurityException, IOException {
-    if (keystore.isEmpty() || (issuer.pem().equals(issuedBy) && now.isBefore(issuedAt.plus(RENEW_AFTER)))) {
+    if (keystore.isEmpty()
+        || (issuer.pem().equals(issuedBy) && now.isBefore(issuedAt.plus(RENEW_AFTER)))) {
       return;
     }
     KeyStore store = KeyStore.getInstance("PKCS12");
@@ -148,7 +161,10 @@ public class Identity {
   private void publish(String bundle) {
     webhooks
         .get(WEBHOOKS)
-        .filter(all -> all.getWebhooks().stream().anyMatch(w -> !bundle.equals(w.getClientConfig().getCaBundle())))
+        .filter(
+            all ->
+                all.getWebhooks().stream()
+                    .anyMatch(w -> !bundle.equals(w.getClientConfig().getCaBundle())))
         .map(stale -> client.getKubernetesSerialization().clone(stale))
         .ifPresent(
             all -> {

@@ -1,16 +1,18 @@
 package io.decant.access;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.time.Duration;
-import java.security.GeneralSecurityException;
-import java.io.IOException;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.security.SecureRandom;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * The content of the Secret that all replicas share: a signing key that never changes, and
  * authorities, oldest first. A new authority is trusted for months before it signs.
@@ -30,7 +32,8 @@ final class KeyRing {
   }
 
   /** What the Secret's data holds, with whatever is missing or due made anew. */
-  static KeyRing renew(Map<String, String> data, Instant now) throws GeneralSecurityException, IOException {
+  static KeyRing renew(Map<String, String> data, Instant now)
+      throws GeneralSecurityException, IOException {
     Base64.Decoder base64 = Base64.getDecoder();
     byte[] signingKey = new byte[32];
     if (data.containsKey(SIGNING)) {
@@ -41,7 +44,9 @@ final class KeyRing {
     List<Authority> authorities = new ArrayList<>();
     for (int i = 0; data.containsKey("ca" + i + ".crt"); i++) {
       authorities.add(
-          Authority.decode(base64.decode(data.get("ca" + i + ".crt")), base64.decode(data.get("ca" + i + ".key"))));
+          Authority.decode(
+              base64.decode(data.get("ca" + i + ".crt")),
+              base64.decode(data.get("ca" + i + ".key"))));
     }
     authorities.removeIf(authority -> authority.expiry().isBefore(now));
     if (authorities.isEmpty() || authorities.getLast().expiry().isBefore(now.plus(ADD_SUCCESSOR))) {

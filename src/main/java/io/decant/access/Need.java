@@ -1,10 +1,12 @@
 package io.decant.access;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.decant.reconcile.Key;
+import java.net.URLEncoder;
 import java.util.List;
 import java.util.Locale;
-import java.net.URLEncoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Something a request uses that its writer must be entitled to. */
 public record Need(Kind kind, Key object) {
   /** As a name: every object of the kind in the namespace. */
@@ -20,7 +22,9 @@ public record Need(Kind kind, Key object) {
 
   /** Whatever a source in this namespace may turn out to name there. */
   public static List<Need> anySourceIn(String namespace) {
-    return List.of(new Need(Kind.CLAIM, new Key(namespace, ANY)), new Need(Kind.SNAPSHOT, new Key(namespace, ANY)));
+    return List.of(
+        new Need(Kind.CLAIM, new Key(namespace, ANY)),
+        new Need(Kind.SNAPSHOT, new Key(namespace, ANY)));
   }
 
   Need widened() {

@@ -1,12 +1,14 @@
 package io.decant.access;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.decant.cluster.Digests;
 import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
 import java.util.HexFormat;
 import javax.crypto.Mac;
-import java.security.MessageDigest;
 import javax.crypto.spec.SecretKeySpec;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Signs what Decant writes where tenants can write too. */
 public final class Signer {
   private static final String ALGORITHM = "HmacSHA256";

@@ -32,6 +32,7 @@ public final class Annotations {
 
   // Status of a claim
   public static final String STATE = DECANT + "state";
+  public static final String SOURCE = DECANT + "source";
   public static final String PHASE = DECANT + "phase";
   public static final String REASON = DECANT + "reason";
   public static final String MESSAGE = DECANT + "message";
@@ -39,6 +40,8 @@ public final class Annotations {
   public static final String BYTES_TOTAL = DECANT + "bytesTotal";
   public static final String BYTES_PER_SECOND = DECANT + "bytesPerSecond";
   public static final String FAILED_REQUEST = DECANT + "failedRequest";
+  public static final String FILLED_VOLUME = DECANT + "filledVolume";
+  public static final String THROUGH_SNAPSHOT = DECANT + "throughSnapshot";
   public static final String SPLIT_COPY = DECANT + "splitCopy";
   public static final String POD_PHASE = STORAGE + "pod.phase";
   public static final String POD_RESTARTS = STORAGE + "pod.restarts";
@@ -64,7 +67,7 @@ public final class Annotations {
   public static final String CHECK_STATIC_VOLUME = STORAGE + "checkStaticVolume";
   public static final String ALLOW_ADOPTION = CDI + "allowClaimAdoption";
   public static final String CREATED_FOR = CDI + "createdForDataVolume";
-  public static final String RESOLVED_SOURCE = DECANT + "resolvedSource";
+
   public static final String DISK_BYTES = DECANT + "diskBytes";
 
   // Classes and profiles
@@ -78,7 +81,7 @@ public final class Annotations {
   public static final String REVISION = DECANT + "revision";
   public static final String SEAL = DECANT + "seal";
   public static final String GRANT = DECANT + "grant";
-  public static final String ATTEMPT = DECANT + "attempt";
+  public static final String CONSUMER_NODE = DECANT + "consumerNode";
   public static final String PEER = DECANT + "peer";
 
   private Annotations() {}

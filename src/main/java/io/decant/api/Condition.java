@@ -1,12 +1,13 @@
 package io.decant.api;
 
-import java.time.temporal.ChronoUnit;
-import java.time.Instant;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** One aspect of a resource's state. */
 public record Condition(
     @JsonPropertyDescription("The aspect.") @Nullable String type,
@@ -14,7 +15,8 @@ public record Condition(
     @JsonPropertyDescription("The cause, for programs.") @Nullable String reason,
     @JsonPropertyDescription("The cause, for people.") @Nullable String message,
     @JsonPropertyDescription("When the status last changed.") @Nullable String lastTransitionTime,
-    @JsonPropertyDescription("When anything in the condition last changed.") @Nullable String lastHeartbeatTime)
+    @JsonPropertyDescription("When anything in the condition last changed.")
+        @Nullable String lastHeartbeatTime)
     implements Open {
 
   /** Keeps the times of its predecessor in {@code before}, so that no change means no write. */
@@ -29,6 +31,11 @@ public record Condition(
     return same.filter(old -> reason.equals(old.reason()) && message.equals(old.message()))
         .orElse(
             new Condition(
-                type, status, reason, message, same.map(Condition::lastTransitionTime).orElse(now), now));
+                type,
+                status,
+                reason,
+                message,
+                same.map(Condition::lastTransitionTime).orElse(now),
+                now));
   }
 }

@@ -1,19 +1,20 @@
 package io.decant.api;
 
-import io.fabric8.kubernetes.model.annotation.Categories;
-import io.fabric8.kubernetes.client.CustomResource;
-import io.fabric8.kubernetes.model.annotation.Group;
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import java.util.List;
-import io.fabric8.kubernetes.api.model.Namespaced;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
-import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Categories;
+import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.ShortNames;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** A claim together with what fills it. */
 @Group(Cdi.GROUP)
 @Version(Cdi.VERSION)
@@ -39,10 +40,14 @@ public final class DataVolume extends CustomResource<DataVolume.Spec, DataVolume
   @ValidationRule(
       value = "self == oldSelf",
       message = "the spec cannot be changed: delete the DataVolume and create it again")
-  @ValidationRule(value = "has(self.pvc) != has(self.storage)", message = "set either storage or pvc")
   @ValidationRule(
-      value = "[has(self.source), has(self.sourceRef), " + EXTERNAL + "].filter(set, set).size() == 1",
-      message = "set exactly one of source, sourceRef, and a dataSource or dataSourceRef in the claim")
+      value = "has(self.pvc) != has(self.storage)",
+      message = "set either storage or pvc")
+  @ValidationRule(
+      value =
+          "[has(self.source), has(self.sourceRef), " + EXTERNAL + "].filter(set, set).size() == 1",
+      message =
+          "set exactly one of source, sourceRef, and a dataSource or dataSourceRef in the claim")
   @ValidationRule(value = ImageSources.ARCHIVE_RULE, message = ImageSources.ARCHIVE_MESSAGE)
   @ValidationRule(
       value = "!has(self.pvc) || (has(self.pvc.accessModes) && self.pvc.accessModes.size() == 1)",
@@ -60,14 +65,22 @@ public final class DataVolume extends CustomResource<DataVolume.Spec, DataVolume
       message = "set storage.resources.requests.storage: this source has no size of its own")
   public record Spec(
       @JsonPropertyDescription("What fills the claim.") @Nullable Source source,
-      @JsonPropertyDescription("A DataSource that names what fills the claim.") @Nullable SourceRef sourceRef,
+      @JsonPropertyDescription("A DataSource that names what fills the claim.")
+          @Nullable SourceRef sourceRef,
       @JsonPropertyDescription("The claim's spec, used as written.") @Nullable ClaimSpec pvc,
-      @JsonPropertyDescription("The claim's spec, completed from the StorageProfile. Its size is that of the disk.") @Nullable ClaimSpec storage,
-      @JsonPropertyDescription(ImageSources.CONTENT_HELP) @Pattern(ImageSources.CONTENT_TYPE) @Nullable String contentType,
-      @JsonPropertyDescription("Whether the disk is fully allocated.") @Nullable Boolean preallocation,
-      @JsonPropertyDescription("The priority class of worker pods.") @Nullable String priorityClassName,
-      @JsonPropertyDescription("The service account of worker pods. They never get its token.") @Nullable String serviceAccountName,
-      @JsonPropertyDescription(ImageSources.STAGES_HELP) @Nullable List<ImageSources.Checkpoint> checkpoints,
+      @JsonPropertyDescription(
+              "The claim's spec, completed from the StorageProfile. Its size is that of the disk.")
+          @Nullable ClaimSpec storage,
+      @JsonPropertyDescription(ImageSources.CONTENT_HELP) @Pattern(ImageSources.CONTENT_TYPE)
+          @Nullable String contentType,
+      @JsonPropertyDescription("Whether the disk is fully allocated.")
+          @Nullable Boolean preallocation,
+      @JsonPropertyDescription("The priority class of worker pods.")
+          @Nullable String priorityClassName,
+      @JsonPropertyDescription("The service account of worker pods. They never get its token.")
+          @Nullable String serviceAccountName,
+      @JsonPropertyDescription(ImageSources.STAGES_HELP)
+          @Nullable List<ImageSources.Checkpoint> checkpoints,
       @JsonPropertyDescription(ImageSources.STAGES_HELP) @Nullable Boolean finalCheckpoint)
       implements Open {
 
@@ -79,7 +92,9 @@ public final class DataVolume extends CustomResource<DataVolume.Spec, DataVolume
 
   @ValidationRule(
       value =
-          "[" + ImageSources.PRESENT + ", has(self.pvc), has(self.snapshot), has(self.upload)].filter(set, set).size() == 1",
+          "["
+              + ImageSources.PRESENT
+              + ", has(self.pvc), has(self.snapshot), has(self.upload)].filter(set, set).size() == 1",
       message = "set exactly one of http, s3, gcs, registry, pvc, snapshot, upload and blank")
   public record Source(
       ImageSources.@Nullable Http http,
@@ -91,12 +106,14 @@ public final class DataVolume extends CustomResource<DataVolume.Spec, DataVolume
       ImageSources.@Nullable Empty vddk,
       @JsonPropertyDescription("A claim to clone.") @Nullable NamespacedName pvc,
       @JsonPropertyDescription("A VolumeSnapshot to clone.") @Nullable NamespacedName snapshot,
-      @JsonPropertyDescription("An image that a client uploads.") ImageSources.@Nullable Empty upload)
+      @JsonPropertyDescription("An image that a client uploads.")
+          ImageSources.@Nullable Empty upload)
       implements ImageSources {}
 
   public record SourceRef(
       @JsonPropertyDescription("Always DataSource.") @Required @Pattern("^DataSource$") String kind,
-      @JsonPropertyDescription("The DataSource's namespace; this one by default.") @Nullable String namespace,
+      @JsonPropertyDescription("The DataSource's namespace; this one by default.")
+          @Nullable String namespace,
       @JsonPropertyDescription("The DataSource's name.") @Required String name)
       implements Open {}
 
@@ -104,7 +121,8 @@ public final class DataVolume extends CustomResource<DataVolume.Spec, DataVolume
       @JsonPropertyDescription("The claim's name.") @Nullable String claimName,
       @JsonPropertyDescription("The step that the DataVolume is at.") @Nullable String phase,
       @JsonPropertyDescription("A percentage, or N/A.") @Nullable String progress,
-      @JsonPropertyDescription("How many times a worker was started again.") @Nullable Long restartCount,
+      @JsonPropertyDescription("How many times a worker was started again.")
+          @Nullable Long restartCount,
       @JsonPropertyDescription("Bound, Ready and Running.") @Nullable List<Condition> conditions)
       implements Open {}
 }

@@ -1,12 +1,13 @@
 package io.decant.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 import io.fabric8.generator.annotation.ValidationRule;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** The fields that name an image, which a DataVolume and a VolumeImportSource share. */
 public interface ImageSources extends Open {
   String PRESENT =
@@ -49,39 +50,60 @@ public interface ImageSources extends Open {
               message = "start the url with http:// or https:// and a host")
           @Size(max = 16384)
           String url,
-      @JsonPropertyDescription("A Secret with accessKeyId and secretKey, for basic authentication.") @Nullable String secretRef,
-      @JsonPropertyDescription("A ConfigMap of further certificates to trust.") @Nullable String certConfigMap,
-      @JsonPropertyDescription("Request headers, each written Name: value.") @Nullable List<String> extraHeaders,
-      @JsonPropertyDescription("Secrets in which each value is one request header.") @Nullable List<String> secretExtraHeaders,
-      @JsonPropertyDescription("md5, sha1, sha256 or sha512, a colon, and the digest of the file as served.") @Nullable String checksum,
-      @JsonPropertyDescription("Whether to accept any server certificate.") @Nullable Boolean insecureSkipVerify)
+      @JsonPropertyDescription("A Secret with accessKeyId and secretKey, for basic authentication.")
+          @Nullable String secretRef,
+      @JsonPropertyDescription("A ConfigMap of further certificates to trust.")
+          @Nullable String certConfigMap,
+      @JsonPropertyDescription("Request headers, each written Name: value.")
+          @Nullable List<String> extraHeaders,
+      @JsonPropertyDescription("Secrets in which each value is one request header.")
+          @Nullable List<String> secretExtraHeaders,
+      @JsonPropertyDescription(
+              "md5, sha1, sha256 or sha512, a colon, and the digest of the file as served.")
+          @Nullable String checksum,
+      @JsonPropertyDescription("Whether to accept any server certificate.")
+          @Nullable Boolean insecureSkipVerify)
       implements Open {}
 
   record S3(
       @JsonPropertyDescription("http(s)://host/bucket/key.") @Required String url,
-      @JsonPropertyDescription("A Secret with accessKeyId, secretKey and optionally sessionToken.") @Nullable String secretRef,
-      @JsonPropertyDescription("A ConfigMap of further certificates to trust.") @Nullable String certConfigMap)
+      @JsonPropertyDescription("A Secret with accessKeyId, secretKey and optionally sessionToken.")
+          @Nullable String secretRef,
+      @JsonPropertyDescription("A ConfigMap of further certificates to trust.")
+          @Nullable String certConfigMap)
       implements Open {}
 
   record Gcs(
       @JsonPropertyDescription("gs://bucket/key, or an http(s) URL.") @Required String url,
-      @JsonPropertyDescription("A Secret with a service account key as credentials.json.") @Nullable String secretRef)
+      @JsonPropertyDescription("A Secret with a service account key as credentials.json.")
+          @Nullable String secretRef)
       implements Open {}
 
   record Registry(
-      @JsonPropertyDescription("docker://host/name:tag, or the same with a digest.") @Nullable String url,
-      @JsonPropertyDescription("An OpenShift image stream. Not supported.") @Nullable String imageStream,
-      @JsonPropertyDescription("pod, the default, or node to pull through the node's container runtime.") @Pattern("^(pod|node)$") @Nullable String pullMethod,
-      @JsonPropertyDescription("A dockerconfigjson Secret, or one with accessKeyId and secretKey.") @Nullable String secretRef,
-      @JsonPropertyDescription("A ConfigMap of further certificates to trust.") @Nullable String certConfigMap,
-      @JsonPropertyDescription("Which image of a multi-architecture index.") @Nullable Platform platform)
+      @JsonPropertyDescription("docker://host/name:tag, or the same with a digest.")
+          @Nullable String url,
+      @JsonPropertyDescription("An OpenShift image stream. Not supported.")
+          @Nullable String imageStream,
+      @JsonPropertyDescription(
+              "pod, the default, or node to pull through the node's container runtime.")
+          @Pattern("^(pod|node)$")
+          @Nullable String pullMethod,
+      @JsonPropertyDescription("A dockerconfigjson Secret, or one with accessKeyId and secretKey.")
+          @Nullable String secretRef,
+      @JsonPropertyDescription("A ConfigMap of further certificates to trust.")
+          @Nullable String certConfigMap,
+      @JsonPropertyDescription("Which image of a multi-architecture index.")
+          @Nullable Platform platform)
       implements Open {}
 
-  record Platform(@JsonPropertyDescription("Such as amd64 or arm64; the node's own by default.") @Nullable String architecture)
+  record Platform(
+      @JsonPropertyDescription("Such as amd64 or arm64; the node's own by default.")
+          @Nullable String architecture)
       implements Open {}
 
   record Checkpoint(
-      @JsonPropertyDescription("The snapshot before.") @Nullable String previous, @JsonPropertyDescription("The snapshot to copy.") @Nullable String current)
+      @JsonPropertyDescription("The snapshot before.") @Nullable String previous,
+      @JsonPropertyDescription("The snapshot to copy.") @Nullable String current)
       implements Open {}
 
   /** A source of which only the presence is read. */

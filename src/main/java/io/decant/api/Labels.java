@@ -1,6 +1,8 @@
 package io.decant.api;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** Label keys, and the labels on everything that Decant makes. */
 public final class Labels {
@@ -19,4 +21,16 @@ public final class Labels {
           "app.kubernetes.io/version", VERSION);
 
   private Labels() {}
+
+  /** The labels that say how a virtual machine should run a disk. They travel with its data. */
+  public static Map<String, String> instanceHints(HasMetadata object) {
+    Map<String, String> hints = new TreeMap<>(Meta.labels(object));
+    hints
+        .keySet()
+        .removeIf(
+            key ->
+                !key.matches(
+                    "instancetype[.]kubevirt[.]io/default-(instancetype|preference)(-kind)?"));
+    return hints;
+  }
 }

@@ -79,6 +79,12 @@ public final class Meta {
         .findFirst();
   }
 
+  public static boolean controls(HasMetadata owner, HasMetadata object) {
+    return controller(object)
+        .filter(reference -> reference.getUid().equals(uid(owner)))
+        .isPresent();
+  }
+
   /** A reference that makes {@code owner} the controller of another object. */
   public static OwnerReference controlledBy(HasMetadata owner) {
     return new OwnerReferenceBuilder()

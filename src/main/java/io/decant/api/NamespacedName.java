@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.decant.reconcile.Key;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
+
 /** Names an object whose kind the field implies. */
 public record NamespacedName(
     @JsonPropertyDescription("The object's namespace.") @Required String namespace,

@@ -1,8 +1,9 @@
 package io.decant.api;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** A way to clone, by the name that upstream's fields and annotations give it. */
 public enum Strategy {
   COPY("copy"),

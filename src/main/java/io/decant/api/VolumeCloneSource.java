@@ -1,14 +1,15 @@
 package io.decant.api;
 
-import io.fabric8.kubernetes.client.CustomResource;
-import io.fabric8.kubernetes.model.annotation.Group;
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import io.fabric8.kubernetes.api.model.Namespaced;
-import org.jspecify.annotations.Nullable;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
+import org.jspecify.annotations.Nullable;
+
 /** A populator that fills a claim from another claim or from a snapshot. */
 @Group(Cdi.GROUP)
 @Version(Cdi.VERSION)
@@ -23,7 +24,9 @@ public final class VolumeCloneSource extends CustomResource<VolumeCloneSource.Sp
               value = "self.kind in ['PersistentVolumeClaim', 'VolumeSnapshot']",
               message = "set kind to PersistentVolumeClaim or VolumeSnapshot")
           TypedName source,
-      @JsonPropertyDescription("Whether a copy is fully allocated.") @Nullable Boolean preallocation,
-      @JsonPropertyDescription("The priority class of worker pods.") @Nullable String priorityClassName)
+      @JsonPropertyDescription("Whether a copy is fully allocated.")
+          @Nullable Boolean preallocation,
+      @JsonPropertyDescription("The priority class of worker pods.")
+          @Nullable String priorityClassName)
       implements Open {}
 }

@@ -1,16 +1,17 @@
 package io.decant.api;
 
-import io.fabric8.kubernetes.client.CustomResource;
-import io.fabric8.kubernetes.model.annotation.Group;
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import java.util.List;
-import io.fabric8.kubernetes.api.model.Namespaced;
-import org.jspecify.annotations.Nullable;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.ValidationRule;
+import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** A populator that fills a claim from an image. */
 @Group(Cdi.GROUP)
 @Version(Cdi.VERSION)
@@ -21,10 +22,13 @@ public final class VolumeImportSource extends CustomResource<VolumeImportSource.
   @ValidationRule(value = ImageSources.ARCHIVE_RULE, message = ImageSources.ARCHIVE_MESSAGE)
   public record Spec(
       @JsonPropertyDescription("Where the image comes from.") @Required Source source,
-      @JsonPropertyDescription(ImageSources.CONTENT_HELP) @Pattern(ImageSources.CONTENT_TYPE) @Nullable String contentType,
-      @JsonPropertyDescription("Whether the disk is fully allocated.") @Nullable Boolean preallocation,
+      @JsonPropertyDescription(ImageSources.CONTENT_HELP) @Pattern(ImageSources.CONTENT_TYPE)
+          @Nullable String contentType,
+      @JsonPropertyDescription("Whether the disk is fully allocated.")
+          @Nullable Boolean preallocation,
       @JsonPropertyDescription("The only claim that this may fill.") @Nullable String targetClaim,
-      @JsonPropertyDescription(ImageSources.STAGES_HELP) @Nullable List<ImageSources.Checkpoint> checkpoints,
+      @JsonPropertyDescription(ImageSources.STAGES_HELP)
+          @Nullable List<ImageSources.Checkpoint> checkpoints,
       @JsonPropertyDescription(ImageSources.STAGES_HELP) @Nullable Boolean finalCheckpoint)
       implements Open {}
 

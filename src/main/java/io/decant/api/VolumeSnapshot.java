@@ -1,12 +1,14 @@
 package io.decant.api;
 
+import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
-import io.fabric8.kubernetes.api.model.Namespaced;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.model.annotation.Version;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** The fields of Kubernetes' VolumeSnapshot that Decant uses. */
 @Group(VolumeSnapshot.GROUP)
 @Version("v1")
@@ -20,6 +22,10 @@ public final class VolumeSnapshot extends CustomResource<VolumeSnapshot.Spec, Vo
 
   public boolean ready() {
     return Boolean.TRUE.equals(status().readyToUse());
+  }
+
+  public Optional<String> fault() {
+    return Optional.ofNullable(status().error()).flatMap(error -> Meta.text(error.message()));
   }
 
   /** 0 if the driver does not say. */

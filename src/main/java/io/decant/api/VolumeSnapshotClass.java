@@ -1,11 +1,12 @@
 package io.decant.api;
 
-import io.fabric8.kubernetes.client.CustomResource;
-import io.fabric8.kubernetes.model.annotation.Group;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Plural;
 import io.fabric8.kubernetes.model.annotation.Version;
+
 /** The fields of Kubernetes' VolumeSnapshotClass that Decant uses. */
 @Group(VolumeSnapshot.GROUP)
 @Version("v1")

@@ -1,10 +1,11 @@
 package io.decant.api;
 
+import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
-import org.jspecify.annotations.Nullable;
-import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.model.annotation.Version;
+import org.jspecify.annotations.Nullable;
+
 /** The fields of Kubernetes' VolumeSnapshotContent that Decant uses. */
 @Group(VolumeSnapshot.GROUP)
 @Version("v1")

@@ -2,11 +2,10 @@ package io.decant.cluster;
 
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
-import java.util.List;
-import java.net.URL;
+import io.fabric8.kubernetes.api.model.Volume;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
-import io.fabric8.kubernetes.api.model.Volume;
+import java.util.List;
 
 /**
  * Serves a container disk to the worker beside it. Such an image holds no programs, so a static
@@ -38,13 +37,17 @@ final class ContainerDiskServer {
   static List<Container> containers(String image) {
     return List.of(
         container("install", "/bin/busybox", "cp", "/bin/busybox", BUSYBOX).build(),
-        container("disk", BUSYBOX, "sh", "-c", SERVE).withImage(image).withRestartPolicy("Always").build());
+        container("disk", BUSYBOX, "sh", "-c", SERVE)
+            .withImage(image)
+            .withRestartPolicy("Always")
+            .build());
   }
 
   private static ContainerBuilder container(String name, String... command) {
     return new ContainerBuilder()
         .withName(name)
         .withCommand(command)
-        .addToVolumeMounts(new VolumeMountBuilder().withName(VOLUME).withMountPath("/server").build());
+        .addToVolumeMounts(
+            new VolumeMountBuilder().withName(VOLUME).withMountPath("/server").build());
   }
 }

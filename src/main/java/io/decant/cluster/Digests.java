@@ -1,11 +1,13 @@
 package io.decant.cluster;
 
-import java.util.stream.Collectors;
-import java.util.HexFormat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Short, stable names for longer things. */
 public final class Digests {
   private Digests() {}
@@ -13,7 +15,8 @@ public final class Digests {
   /** 32 hex digits of SHA-256 over the parts. */
   public static String of(Object... parts) {
     try {
-      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(framed(parts)), 0, 16);
+      return HexFormat.of()
+          .formatHex(MessageDigest.getInstance("SHA-256").digest(framed(parts)), 0, 16);
     } catch (NoSuchAlgorithmException impossible) {
       throw new IllegalStateException(impossible);
     }

@@ -31,6 +31,22 @@ public class Live {
             : objects.inNamespace(key.namespace()).withName(key.name()).get());
   }
 
+  /** Ends the pass unless the object is still exactly as it was read. */
+  public void confirm(HasMetadata read) {
+    Optional<String> now =
+        get(read.getClass(), Meta.key(read))
+            .map(object -> object.getMetadata().getResourceVersion());
+    if (!now.equals(Optional.of(read.getMetadata().getResourceVersion()))) {
+      throw new Stale(Meta.key(read) + " has changed.");
+    }
+  }
+
+  public void confirmAbsent(Class<? extends HasMetadata> kind, Key key) {
+    if (get(kind, key).isPresent()) {
+      throw new Stale(key + " exists.");
+    }
+  }
+
   /** The end of a container's log; empty if the kubelet cannot be asked just now. */
   public List<String> logTail(Pod pod, String container, int lines) {
     try {

@@ -1,8 +1,8 @@
 package io.decant.cluster;
 
+import io.decant.api.Json;
 import io.decant.api.Meta;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -14,7 +14,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A JSON merge patch under construction. */
 public final class Patch {
-  private static final KubernetesSerialization JSON = new KubernetesSerialization();
 
   private final ObjectNode root = JsonNodeFactory.instance.objectNode();
 
@@ -85,7 +84,7 @@ public final class Patch {
     return switch (value) {
       case null -> NullNode.getInstance();
       case JsonNode node -> node;
-      default -> JSON.convertValue(value, JsonNode.class);
+      default -> Json.SERIALIZATION.convertValue(value, JsonNode.class);
     };
   }
 

@@ -3,6 +3,7 @@ package io.decant.cluster;
 import io.decant.api.Meta;
 import io.decant.reconcile.Key;
 import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimVolumeSource;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -25,8 +26,17 @@ public final class Pods {
     return Optional.ofNullable(pod.getStatus()).map(PodStatus::getPhase).orElse(PENDING);
   }
 
+  /** Also in the moment between the end of its last container and the change of its phase. */
   public static boolean ended(Pod pod) {
-    return phase(pod).equals(SUCCEEDED) || phase(pod).equals(FAILED);
+    if (phase(pod).equals(SUCCEEDED) || phase(pod).equals(FAILED)) {
+      return true;
+    }
+    List<ContainerStatus> containers =
+        pod.getStatus() == null ? List.of() : pod.getStatus().getContainerStatuses();
+    return "Never".equals(pod.getSpec().getRestartPolicy())
+        && !containers.isEmpty()
+        && containers.stream()
+            .allMatch(c -> c.getState() != null && c.getState().getTerminated() != null);
   }
 
   public static List<Key> claims(Pod pod) {

@@ -1,25 +1,26 @@
 package io.decant.cluster;
 
-import jakarta.enterprise.context.ApplicationScoped;
 import io.decant.api.Cdi;
 import io.decant.api.CdiConfig;
-import java.util.Comparator;
-import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.decant.api.Meta;
+import io.decant.api.Strategy;
 import io.decant.reconcile.Halt;
+import io.decant.reconcile.Key;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import java.time.Instant;
-import io.decant.reconcile.Key;
-import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import io.decant.api.Meta;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import jakarta.enterprise.event.Observes;
 import java.util.Optional;
-import io.fabric8.kubernetes.api.model.Quantity;
-import io.decant.api.Strategy;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /** The administrator's choices in force: the CDI object's, else CDIConfig's, else the defaults. */
 @ApplicationScoped
 public class Policy {
@@ -36,7 +37,12 @@ public class Policy {
   private final Watch<ConfigMap> ownConfigMaps;
 
   @Inject
-  Policy(Resources resources, Caches caches, Settings settings, Watches watches, KubernetesClient client) {
+  Policy(
+      Resources resources,
+      Caches caches,
+      Settings settings,
+      Watches watches,
+      KubernetesClient client) {
     this.resources = resources;
     this.caches = caches;
     this.settings = settings;
@@ -116,7 +122,9 @@ public class Policy {
                         () ->
                             Halt.retry(
                                 "ConfigMapNotFound",
-                                "The ConfigMap " + key + ", which trustedCAProxy names, does not exist.")))
+                                "The ConfigMap "
+                                    + key
+                                    + ", which trustedCAProxy names, does not exist.")))
         .map(map -> String.join("\n", new TreeMap<>(map.getData()).values()));
   }
 
@@ -125,10 +133,15 @@ public class Policy {
     return new Workload(
         settings.workerImage().orElseGet(this::ownImage),
         spec.flatMap(s -> Meta.text(s.imagePullPolicy())).orElse(settings.workerPullPolicy()),
-        orEmpty(config().imagePullSecrets()).stream().flatMap(s -> Meta.text(s.name()).stream()).toList(),
+        orEmpty(config().imagePullSecrets()).stream()
+            .flatMap(s -> Meta.text(s.name()).stream())
+            .toList(),
         podResources(),
         spec.map(Cdi.Spec::workload).orElse(new Cdi.Placement(null, null, null)),
-        Math.clamp(Objects.requireNonNullElse(config().logVerbosity(), (long) settings.workerVerbosity()), 1, 3));
+        Math.clamp(
+            Objects.requireNonNullElse(config().logVerbosity(), (long) settings.workerVerbosity()),
+            1,
+            3));
   }
 
   private String ownImage() {
@@ -144,7 +157,8 @@ public class Policy {
   }
 
   private boolean gate(String name) {
-    return orEmpty(config().featureGates()).stream().anyMatch(gate -> gate.strip().equalsIgnoreCase(name));
+    return orEmpty(config().featureGates()).stream()
+        .anyMatch(gate -> gate.strip().equalsIgnoreCase(name));
   }
 
   private static <T> List<T> orEmpty(@Nullable List<T> list) {

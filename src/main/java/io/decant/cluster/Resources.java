@@ -1,19 +1,20 @@
 package io.decant.cluster;
 
-import jakarta.enterprise.context.ApplicationScoped;
 import io.decant.api.Cdi;
 import io.decant.api.CdiConfig;
 import io.decant.api.DataSource;
 import io.decant.api.DataVolume;
-import jakarta.inject.Inject;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import jakarta.enterprise.event.Observes;
 import io.decant.api.StorageProfile;
 import io.decant.api.VolumeCloneSource;
 import io.decant.api.VolumeImportSource;
 import io.decant.api.VolumeSnapshot;
 import io.decant.api.VolumeSnapshotClass;
 import io.decant.api.VolumeSnapshotContent;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
+
 /** The watches of custom resources. Those of snapshots stay empty until they are installed. */
 @ApplicationScoped
 public class Resources {
@@ -38,11 +39,14 @@ public class Resources {
     dataVolumes = watches.of(client.resources(DataVolume.class).inAnyNamespace());
     dataSources = watches.of(client.resources(DataSource.class).inAnyNamespace());
     snapshots =
-        watches.optional(client, VolumeSnapshot.class, client.resources(VolumeSnapshot.class).inAnyNamespace());
+        watches.optional(
+            client, VolumeSnapshot.class, client.resources(VolumeSnapshot.class).inAnyNamespace());
     snapshotContents =
-        watches.optional(client, VolumeSnapshotContent.class, client.resources(VolumeSnapshotContent.class));
+        watches.optional(
+            client, VolumeSnapshotContent.class, client.resources(VolumeSnapshotContent.class));
     snapshotClasses =
-        watches.optional(client, VolumeSnapshotClass.class, client.resources(VolumeSnapshotClass.class));
+        watches.optional(
+            client, VolumeSnapshotClass.class, client.resources(VolumeSnapshotClass.class));
   }
 
   /** Observing makes the container create this bean, and so its watches, in time. */

@@ -1,15 +1,16 @@
 package io.decant.cluster;
 
-import java.util.List;
 import io.decant.api.Meta;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
-import org.jspecify.annotations.Nullable;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
-import java.util.function.Predicate;
-import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.api.model.TopologySelectorTerm;
 import io.fabric8.kubernetes.api.model.VolumeNodeAffinity;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /** Which nodes can reach a volume. */
 public final class Topology {
   private Topology() {}
@@ -19,7 +20,9 @@ public final class Topology {
     if (affinity == null || affinity.getRequired() == null) {
       return _ -> true;
     }
-    return node -> affinity.getRequired().getNodeSelectorTerms().stream().anyMatch(term -> matches(term, node));
+    return node ->
+        affinity.getRequired().getNodeSelectorTerms().stream()
+            .anyMatch(term -> matches(term, node));
   }
 
   /** Where the class may provision. */
@@ -31,7 +34,12 @@ public final class Topology {
                 .anyMatch(
                     term ->
                         term.getMatchLabelExpressions().stream()
-                            .allMatch(need -> holds("In", need.getValues(), Meta.labels(node).get(need.getKey()))));
+                            .allMatch(
+                                need ->
+                                    holds(
+                                        "In",
+                                        need.getValues(),
+                                        Meta.labels(node).get(need.getKey()))));
   }
 
   public static Predicate<Node> named(String name) {
@@ -40,7 +48,10 @@ public final class Topology {
 
   private static boolean matches(NodeSelectorTerm term, Node node) {
     return term.getMatchExpressions().stream()
-            .allMatch(need -> holds(need.getOperator(), need.getValues(), Meta.labels(node).get(need.getKey())))
+            .allMatch(
+                need ->
+                    holds(
+                        need.getOperator(), need.getValues(), Meta.labels(node).get(need.getKey())))
         && term.getMatchFields().stream()
             .allMatch(need -> holds(need.getOperator(), need.getValues(), Meta.name(node)));
   }

@@ -1,9 +1,9 @@
 package io.decant.cluster;
 
-import io.fabric8.kubernetes.api.model.Event;
 import io.decant.api.Annotations;
 import io.decant.api.Meta;
 import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeStatus;
@@ -28,9 +28,9 @@ final class Trim {
         pod.getSpec().getVolumes().stream()
             .filter(v -> v.getPersistentVolumeClaim() != null || v.getEphemeral() != null)
             .toList());
-      spec.setContainers(pod.getSpec().getContainers().stream().map(Trim::container).toList());
-      spec.setInitContainers(
-          pod.getSpec().getInitContainers().stream().map(Trim::container).toList());
+    spec.setContainers(pod.getSpec().getContainers().stream().map(Trim::container).toList());
+    spec.setInitContainers(
+        pod.getSpec().getInitContainers().stream().map(Trim::container).toList());
     PodStatus status = new PodStatus();
     status.setPhase(Pods.phase(pod));
     return new Pod(pod.getApiVersion(), pod.getKind(), identity(pod), spec, status);

@@ -1,18 +1,18 @@
 package io.decant.cluster;
 
+import io.decant.api.Meta;
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.function.Function;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import jakarta.inject.Inject;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import java.util.List;
-import io.decant.api.Meta;
 import java.util.Objects;
-import jakarta.enterprise.event.Observes;
 import java.util.Optional;
-import io.fabric8.kubernetes.api.model.Event;
+import java.util.function.Function;
 
 /** What other components have warned of: often the only word on why a pod or claim is stuck. */
 @ApplicationScoped
@@ -33,8 +33,11 @@ public class Warnings {
   /** The message of the latest warning about the object that has one of these reasons. */
   public Optional<String> latest(HasMetadata about, String... reasons) {
     return byObject.apply(Meta.uid(about)).stream()
-        .filter(event -> event.getMessage() != null && Arrays.asList(reasons).contains(event.getReason()))
-        .max(Comparator.comparing(event -> Objects.requireNonNullElse(event.getLastTimestamp(), "")))
+        .filter(
+            event ->
+                event.getMessage() != null && Arrays.asList(reasons).contains(event.getReason()))
+        .max(
+            Comparator.comparing(event -> Objects.requireNonNullElse(event.getLastTimestamp(), "")))
         .map(Event::getMessage);
   }
 }

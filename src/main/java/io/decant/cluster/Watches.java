@@ -1,16 +1,16 @@
 package io.decant.cluster;
 
-import jakarta.enterprise.context.ApplicationScoped;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.dsl.Informable;
-import jakarta.inject.Inject;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.function.UnaryOperator;
+import io.fabric8.kubernetes.client.dsl.Informable;
+import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Event;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Makes watches, turns their changes into {@link Changed} events, and knows their health. */
 @ApplicationScoped
@@ -83,6 +83,7 @@ public class Watches {
 
   private Stream<Watch<?>> active() {
     return Stream.concat(
-        required.stream(), optional.stream().filter(IfInstalled::installed).map(IfInstalled::watch));
+        required.stream(),
+        optional.stream().filter(IfInstalled::installed).map(IfInstalled::watch));
   }
 }

@@ -1,25 +1,22 @@
 package io.decant.cluster;
 
-import io.fabric8.kubernetes.api.model.Affinity;
-import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
+import io.decant.api.Labels;
+import io.decant.api.Meta;
+import io.decant.protocol.Job;
+import io.decant.protocol.Volume;
+import io.decant.protocol.Wire;
+import io.decant.reconcile.Key;
+import io.fabric8.kubernetes.api.model.Affinity;
+import io.fabric8.kubernetes.api.model.AffinityBuilder;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.EnvVar;
-import io.decant.protocol.Job;
-import io.decant.reconcile.Key;
-import io.decant.api.Labels;
-import java.util.List;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
-import java.util.Map;
-import io.decant.api.Meta;
 import io.fabric8.kubernetes.api.model.NodeAffinity;
 import io.fabric8.kubernetes.api.model.NodeSelector;
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -28,12 +25,15 @@ import io.fabric8.kubernetes.api.model.PodSecurityContextBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import io.fabric8.kubernetes.api.model.SecurityContextBuilder;
-import java.util.TreeMap;
+import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.VolumeDevice;
 import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
-import io.decant.protocol.Wire;
-import io.decant.protocol.Volume;
-import io.fabric8.kubernetes.api.model.VolumeBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one builder of worker pods. A method that adds something to the pod returns where the worker
@@ -126,6 +126,11 @@ public final class WorkerPod {
     return this;
   }
 
+  public WorkerPod onNodesWith(String label, String value) {
+    spec.getNodeSelector().put(label, value);
+    return this;
+  }
+
   public WorkerPod priorityClass(@Nullable String name) {
     spec.setPriorityClassName(name);
     return this;
@@ -154,15 +159,20 @@ public final class WorkerPod {
     if (imageToServe != null) {
       spec.getVolumes().add(ContainerDiskServer.volume());
       spec.setInitContainers(
-          ContainerDiskServer.containers(imageToServe).stream().map(c -> confine(c, workload)).toList());
+          ContainerDiskServer.containers(imageToServe).stream()
+              .map(c -> confine(c, workload))
+              .toList());
     }
     spec.setRestartPolicy("Never");
     spec.setAutomountServiceAccountToken(false);
     spec.setEnableServiceLinks(false);
     spec.setTerminationGracePeriodSeconds(5L);
     spec.setSecurityContext(identity());
-    workload.pullSecrets().forEach(name -> spec.getImagePullSecrets().add(new LocalObjectReference(name)));
-    spec.setNodeSelector(workload.placement().nodeSelector());
+    workload
+        .pullSecrets()
+        .forEach(name -> spec.getImagePullSecrets().add(new LocalObjectReference(name)));
+    Optional.ofNullable(workload.placement().nodeSelector())
+        .ifPresent(spec.getNodeSelector()::putAll);
     spec.setTolerations(workload.placement().tolerations());
     spec.setAffinity(affinity(workload.placement().affinity()));
     return new PodBuilder()
@@ -197,7 +207,12 @@ public final class WorkerPod {
     spec.getVolumes().add(volume.build());
     worker
         .getVolumeMounts()
-        .add(new VolumeMountBuilder().withName(volume.getName()).withMountPath(path).withReadOnly(readOnly).build());
+        .add(
+            new VolumeMountBuilder()
+                .withName(volume.getName())
+                .withMountPath(path)
+                .withReadOnly(readOnly)
+                .build());
     return path;
   }
 
@@ -250,7 +265,10 @@ public final class WorkerPod {
     return new AffinityBuilder(configured)
         .editOrNewNodeAffinity()
         .withRequiredDuringSchedulingIgnoredDuringExecution(
-            new NodeSelector(alternatives.stream().map(term -> term.edit().addToMatchFields(pin).build()).toList()))
+            new NodeSelector(
+                alternatives.stream()
+                    .map(term -> term.edit().addToMatchFields(pin).build())
+                    .toList()))
         .endNodeAffinity()
         .build();
   }

@@ -53,7 +53,9 @@ public class Writes {
   /** The same for a kind whose status is a subresource. */
   public <T extends HasMetadata> T patchStatus(T read, Patch patch) {
     leadership.require();
-    return patch.isEmpty() ? read : client.resource(read).subresource("status").patch(MERGE, guarded(read, patch));
+    return patch.isEmpty()
+        ? read
+        : client.resource(read).subresource("status").patch(MERGE, guarded(read, patch));
   }
 
   /** Sets annotations, removing those that map to null. Writes nothing if they already hold. */

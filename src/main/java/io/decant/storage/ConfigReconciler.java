@@ -1,31 +1,32 @@
 package io.decant.storage;
 
-import jakarta.enterprise.context.ApplicationScoped;
-import io.decant.cluster.Caches;
 import io.decant.api.Cdi;
 import io.decant.api.CdiConfig;
-import io.decant.cluster.Changed;
-import java.util.stream.Collectors;
 import io.decant.api.Condition;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import jakarta.inject.Inject;
-import io.decant.reconcile.Key;
 import io.decant.api.Labels;
-import java.util.List;
-import java.util.Map;
 import io.decant.api.Meta;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import jakarta.enterprise.event.Observes;
-import java.util.Optional;
-import io.decant.reconcile.Outcome;
+import io.decant.cluster.Caches;
+import io.decant.cluster.Changed;
 import io.decant.cluster.Patch;
 import io.decant.cluster.Policy;
-import io.decant.reconcile.Reconciler;
 import io.decant.cluster.Resources;
 import io.decant.cluster.Starting;
-import io.fabric8.kubernetes.api.model.storage.StorageClass;
-import io.decant.reconcile.WorkQueue;
 import io.decant.cluster.Writes;
+import io.decant.reconcile.Key;
+import io.decant.reconcile.Outcome;
+import io.decant.reconcile.Reconciler;
+import io.decant.reconcile.WorkQueue;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
 /** Keeps CDIConfig {@code config}, and the status of CDI objects, which KubeVirt reads. */
 @ApplicationScoped
 public class ConfigReconciler implements Reconciler {
@@ -38,7 +39,8 @@ public class ConfigReconciler implements Reconciler {
   private final Writes writes;
 
   @Inject
-  ConfigReconciler(WorkQueue queue, Caches caches, Resources resources, Policy policy, Writes writes) {
+  ConfigReconciler(
+      WorkQueue queue, Caches caches, Resources resources, Policy policy, Writes writes) {
     this.queue = queue;
     this.caches = caches;
     this.resources = resources;
@@ -66,7 +68,8 @@ public class ConfigReconciler implements Reconciler {
         .or(() -> writes.create(emptyConfig()))
         .ifPresent(config -> publish(config, inForce));
     for (Cdi cdi : resources.cdis().list()) {
-      writes.patch(cdi, new Patch().change(cdi.getStatus(), status(cdi, inForce.orElse(cdi)), "status"));
+      writes.patch(
+          cdi, new Patch().change(cdi.getStatus(), status(cdi, inForce.orElse(cdi)), "status"));
     }
     return Outcome.done();
   }
@@ -74,7 +77,9 @@ public class ConfigReconciler implements Reconciler {
   private void publish(CdiConfig config, Optional<Cdi> inForce) {
     CdiConfig.Spec spec = policy.config();
     Map<String, String> byClass =
-        caches.classes().list().stream().map(Meta::name).collect(Collectors.toMap(name -> name, policy::overheadText));
+        caches.classes().list().stream()
+            .map(Meta::name)
+            .collect(Collectors.toMap(name -> name, policy::overheadText));
     var status =
         new CdiConfig.Status(
             spec.importProxy(),
@@ -97,7 +102,10 @@ public class ConfigReconciler implements Reconciler {
     List<Condition> before = cdi.getStatus() == null ? null : cdi.getStatus().conditions();
     boolean used = Meta.uid(cdi).equals(Meta.uid(inForce));
     String reason = used ? "Deployed" : "NotInForce";
-    String message = used ? "Decant is running." : "The older CDI object " + Meta.name(inForce) + " is in force.";
+    String message =
+        used
+            ? "Decant is running."
+            : "The older CDI object " + Meta.name(inForce) + " is in force.";
     return new Cdi.Status(
         used ? "Deployed" : "Error",
         List.of(
@@ -111,7 +119,8 @@ public class ConfigReconciler implements Reconciler {
 
   private static CdiConfig emptyConfig() {
     CdiConfig config = new CdiConfig();
-    config.setMetadata(new ObjectMetaBuilder().withName(CdiConfig.NAME).withLabels(Labels.COMMON).build());
+    config.setMetadata(
+        new ObjectMetaBuilder().withName(CdiConfig.NAME).withLabels(Labels.COMMON).build());
     config.setSpec(CdiConfig.Spec.EMPTY);
     return config;
   }

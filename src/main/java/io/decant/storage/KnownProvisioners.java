@@ -1,20 +1,23 @@
 package io.decant.storage;
 
 import io.decant.api.Claims;
-import java.util.List;
 import io.decant.api.Meta;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.decant.api.StorageProfile;
 import io.decant.api.Strategy;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** What well-known provisioners support, by their own documentation. */
 final class KnownProvisioners {
   /** Modes, best first, and the clone strategy if a snapshot is not the best one. */
   record Advice(List<StorageProfile.PropertySet> modes, @Nullable Strategy strategy) {}
 
-  private static final StorageProfile.PropertySet SHARED_BLOCK = mode("ReadWriteMany", Claims.BLOCK);
-  private static final StorageProfile.PropertySet SHARED_FILES = mode("ReadWriteMany", Claims.FILESYSTEM);
+  private static final StorageProfile.PropertySet SHARED_BLOCK =
+      mode("ReadWriteMany", Claims.BLOCK);
+  private static final StorageProfile.PropertySet SHARED_FILES =
+      mode("ReadWriteMany", Claims.FILESYSTEM);
   private static final StorageProfile.PropertySet BLOCK = mode("ReadWriteOnce", Claims.BLOCK);
 
   /** What nearly every provisioner can do, and so the guess for an unknown one. */
@@ -24,13 +27,20 @@ final class KnownProvisioners {
 
   static Optional<Advice> advice(StorageClass storageClass) {
     // Ceph's operators put their namespace before the driver's name.
-    String driver = storageClass.getProvisioner().replaceFirst("^.*\\.((rbd|cephfs)\\.csi\\.ceph\\.com)$", "$1");
+    String driver =
+        storageClass
+            .getProvisioner()
+            .replaceFirst("^.*\\.((rbd|cephfs)\\.csi\\.ceph\\.com)$", "$1");
     return Optional.ofNullable(
         switch (driver) {
           case Claims.LOCAL_PROVISIONER ->
-              new Advice(servesBlock(storageClass) ? List.of(FILES, BLOCK) : List.of(FILES), Strategy.CSI_CLONE);
-          case "rbd.csi.ceph.com" -> new Advice(List.of(SHARED_BLOCK, BLOCK, FILES), Strategy.CSI_CLONE);
-          case "cephfs.csi.ceph.com" -> new Advice(List.of(SHARED_FILES, FILES), Strategy.CSI_CLONE);
+              new Advice(
+                  servesBlock(storageClass) ? List.of(FILES, BLOCK) : List.of(FILES),
+                  Strategy.CSI_CLONE);
+          case "rbd.csi.ceph.com" ->
+              new Advice(List.of(SHARED_BLOCK, BLOCK, FILES), Strategy.CSI_CLONE);
+          case "cephfs.csi.ceph.com" ->
+              new Advice(List.of(SHARED_FILES, FILES), Strategy.CSI_CLONE);
           case "nfs.csi.k8s.io", "efs.csi.aws.com", "file.csi.azure.com" ->
               new Advice(List.of(SHARED_FILES, FILES), Strategy.COPY);
           case "ebs.csi.aws.com",
@@ -42,13 +52,14 @@ final class KnownProvisioners {
               "topolvm.io" ->
               new Advice(List.of(BLOCK, FILES), null);
           case "hostpath.csi.k8s.io" -> new Advice(List.of(FILES, BLOCK), null);
-          case "rancher.io/local-path", "kubevirt.io.hostpath-provisioner" -> new Advice(List.of(FILES), Strategy.COPY);
+          case "rancher.io/local-path", "kubevirt.io.hostpath-provisioner" ->
+              new Advice(List.of(FILES), Strategy.COPY);
           default -> null;
         });
   }
 
   private static boolean servesBlock(StorageClass storageClass) {
-    return Meta.text(storageClass.getParameters().get("plugin")).filter("image"::equalsIgnoreCase).isPresent();
+    return Meta.text(storageClass.getParameters().get("plugin")).filter("directory"::equalsIgnoreCase).isEmpty();
   }
 
   private static StorageProfile.PropertySet mode(String access, String volume) {

@@ -1,24 +1,25 @@
 package io.decant.storage;
 
-import jakarta.enterprise.context.ApplicationScoped;
-import io.decant.cluster.Caches;
-import io.decant.cluster.Changed;
-import jakarta.inject.Inject;
-import io.decant.reconcile.Key;
 import io.decant.api.Labels;
 import io.decant.api.Meta;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import jakarta.enterprise.event.Observes;
-import java.util.Optional;
-import io.decant.reconcile.Outcome;
-import io.decant.cluster.Patch;
-import io.decant.reconcile.Reconciler;
-import io.decant.cluster.Resources;
-import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.decant.api.StorageProfile;
 import io.decant.api.VolumeSnapshotClass;
-import io.decant.reconcile.WorkQueue;
+import io.decant.cluster.Caches;
+import io.decant.cluster.Changed;
+import io.decant.cluster.Patch;
+import io.decant.cluster.Resources;
 import io.decant.cluster.Writes;
+import io.decant.reconcile.Key;
+import io.decant.reconcile.Outcome;
+import io.decant.reconcile.Reconciler;
+import io.decant.reconcile.WorkQueue;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
+import java.util.Optional;
+
 /** Keeps one StorageProfile for each StorageClass, with its status resolved. */
 @ApplicationScoped
 public class ProfileReconciler implements Reconciler {
@@ -29,7 +30,8 @@ public class ProfileReconciler implements Reconciler {
   private final Writes writes;
 
   @Inject
-  ProfileReconciler(WorkQueue queue, Caches caches, Resources resources, Profiles profiles, Writes writes) {
+  ProfileReconciler(
+      WorkQueue queue, Caches caches, Resources resources, Profiles profiles, Writes writes) {
     this.queue = queue;
     this.caches = caches;
     this.resources = resources;
@@ -63,7 +65,8 @@ public class ProfileReconciler implements Reconciler {
         .ifPresent(
             profile -> {
               StorageProfile.Status before = profile.getStatus();
-              var after = profiles.status(storageClass.get(), before == null ? null : before.conditions());
+              var after =
+                  profiles.status(storageClass.get(), before == null ? null : before.conditions());
               writes.patchStatus(profile, new Patch().change(before, after, "status"));
             });
     return Outcome.done();

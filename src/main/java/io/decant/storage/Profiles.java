@@ -1,27 +1,29 @@
 package io.decant.storage;
 
 import io.decant.api.Annotations;
-import jakarta.enterprise.context.ApplicationScoped;
-import java.util.Comparator;
 import io.decant.api.Condition;
-import io.decant.reconcile.Halt;
-import jakarta.inject.Inject;
-import java.util.List;
 import io.decant.api.Meta;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import io.fabric8.kubernetes.api.model.Quantity;
-import io.decant.cluster.Resources;
 import io.decant.api.Sizes;
-import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.decant.api.StorageProfile;
 import io.decant.api.Strategy;
 import io.decant.api.VolumeSnapshotClass;
+import io.decant.cluster.Resources;
+import io.decant.reconcile.Halt;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Resolves a class's profile from its spec, the class itself and what is known of its driver. */
 @ApplicationScoped
 public class Profiles {
-  private static final String DEFAULT_SNAPSHOT_CLASS = "snapshot.storage.kubernetes.io/is-default-class";
+  private static final String DEFAULT_SNAPSHOT_CLASS =
+      "snapshot.storage.kubernetes.io/is-default-class";
 
   private final Resources resources;
 
@@ -56,26 +58,41 @@ public class Profiles {
   /** The smallest claim that the class provisions; 0 if its profile does not say. */
   public long minimumBytes(@Nullable String className) {
     Optional<String> stated =
-        resources.profiles().get(className).flatMap(profile -> Meta.annotation(profile, Annotations.MINIMUM_SIZE));
+        resources
+            .profiles()
+            .get(className)
+            .flatMap(profile -> Meta.annotation(profile, Annotations.MINIMUM_SIZE));
     try {
       return stated.map(size -> Sizes.bytes(new Quantity(size))).orElse(0L);
     } catch (IllegalArgumentException | ArithmeticException notASize) {
       throw Halt.retry(
           "ErrClaimNotValid",
-          "The annotation " + Annotations.MINIMUM_SIZE + " of StorageProfile " + className + " is not a size.");
+          "The annotation "
+              + Annotations.MINIMUM_SIZE
+              + " of StorageProfile "
+              + className
+              + " is not a size.");
     }
   }
 
-  StorageProfile.Status status(StorageClass storageClass, @Nullable List<Condition> conditionsBefore) {
+  StorageProfile.Status status(
+      StorageClass storageClass, @Nullable List<Condition> conditionsBefore) {
     String name = Meta.name(storageClass);
     Optional<String> snapshotClass = snapshotClass(storageClass.getProvisioner(), name);
     Strategy strategy = preferredStrategy(storageClass);
-    if (strategy == Strategy.SNAPSHOT && snapshotClass.isEmpty() && statedStrategy(storageClass).isEmpty()) {
+    if (strategy == Strategy.SNAPSHOT
+        && snapshotClass.isEmpty()
+        && statedStrategy(storageClass).isEmpty()) {
       strategy = Strategy.COPY;
     }
     Condition recognized =
         knownModes(storageClass).isPresent()
-            ? Condition.of(conditionsBefore, "Recognized", true, "RecognizedProvisioner", "The modes are known.")
+            ? Condition.of(
+                conditionsBefore,
+                "Recognized",
+                true,
+                "RecognizedProvisioner",
+                "The modes are known.")
             : Condition.of(
                 conditionsBefore,
                 "Recognized",
@@ -94,7 +111,9 @@ public class Profiles {
 
   private Optional<Strategy> statedStrategy(StorageClass storageClass) {
     return Strategy.parse(spec(Meta.name(storageClass)).cloneStrategy())
-        .or(() -> Meta.annotation(storageClass, Annotations.CLONE_STRATEGY).flatMap(Strategy::parse));
+        .or(
+            () ->
+                Meta.annotation(storageClass, Annotations.CLONE_STRATEGY).flatMap(Strategy::parse));
   }
 
   private Optional<List<StorageProfile.PropertySet>> knownModes(StorageClass storageClass) {
@@ -104,6 +123,10 @@ public class Profiles {
   }
 
   private StorageProfile.Spec spec(@Nullable String className) {
-    return resources.profiles().get(className).map(StorageProfile::getSpec).orElse(StorageProfile.Spec.EMPTY);
+    return resources
+        .profiles()
+        .get(className)
+        .map(StorageProfile::getSpec)
+        .orElse(StorageProfile.Spec.EMPTY);
   }
 }

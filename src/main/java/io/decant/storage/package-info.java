@@ -1,4 +1,6 @@
-/** What is known about storage classes, and the objects that publish it and the settings in force. */
+/**
+ * What is known about storage classes, and the objects that publish it and the settings in force.
+ */
 @NullMarked
 package io.decant.storage;
 

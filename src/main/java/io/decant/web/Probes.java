@@ -1,5 +1,6 @@
 package io.decant.web;
 
+import io.decant.access.Identity;
 import io.decant.cluster.Lifecycle;
 import io.decant.cluster.Watches;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -18,9 +19,11 @@ import org.eclipse.microprofile.health.Startup;
 public class Probes {
   private final Lifecycle lifecycle;
   private final Watches watches;
+  private final Identity identity;
 
   @Inject
-  Probes(Lifecycle lifecycle, Watches watches) {
+  Probes(Lifecycle lifecycle, Watches watches, Identity identity) {
+    this.identity = identity;
     this.lifecycle = lifecycle;
     this.watches = watches;
   }
@@ -35,6 +38,12 @@ public class Probes {
   @Readiness
   HealthCheck cachesSynced() {
     return () -> noneOf("caches-synced", lifecycle.started() ? watches.unsynced() : List.of("all"));
+  }
+
+  @Produces
+  @Readiness
+  HealthCheck certificateServed() {
+    return () -> HealthCheckResponse.named("certificate-served").status(identity.ready()).build();
   }
 
   @Produces

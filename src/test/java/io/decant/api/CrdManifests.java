@@ -1,20 +1,20 @@
 package io.decant.api;
 
-import java.util.concurrent.atomic.AtomicReference;
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import io.fabric8.crdv2.generator.CRDGenerator;
+import io.fabric8.crdv2.generator.CRDPostProcessor;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceColumnDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceColumnDefinitionBuilder;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinitionVersion;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaPropsBuilder;
-import com.fasterxml.jackson.annotation.JsonClassDescription;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Set;
-import io.fabric8.crdv2.generator.CRDGenerator;
-import io.fabric8.crdv2.generator.CRDPostProcessor;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Generates the definitions from the resource classes, and adds what annotations cannot say. */
 final class CrdManifests {
@@ -87,7 +87,8 @@ final class CrdManifests {
     if (kind.equals("CDI")) {
       // Clusters that ran upstream list this version as stored, and so refuse its removal.
       crd.getSpec()
-          .setVersions(List.of(version, version.edit().withName("v1alpha1").withStorage(false).build()));
+          .setVersions(
+              List.of(version, version.edit().withName("v1alpha1").withStorage(false).build()));
     }
     return crd;
   }

@@ -1,18 +1,20 @@
 package io.decant.api;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import java.io.IOException;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /** Keeps the shipped definitions in step with the classes; {@code -Dcrds.write} rewrites them. */
 class CrdManifestsTest {
   @TempDir Path scratch;
@@ -45,8 +47,11 @@ class CrdManifestsTest {
 
   private static List<String> undescribed(String path, JSONSchemaProps schema) {
     JSONSchemaProps holder = schema.getItems() == null ? schema : schema.getItems().getSchema();
-    List<String> found = new ArrayList<>(schema.getDescription() == null ? List.of(path) : List.of());
-    holder.getProperties().forEach((name, field) -> found.addAll(undescribed(path + "." + name, field)));
+    List<String> found =
+        new ArrayList<>(schema.getDescription() == null ? List.of(path) : List.of());
+    holder
+        .getProperties()
+        .forEach((name, field) -> found.addAll(undescribed(path + "." + name, field)));
     return found;
   }
 }

@@ -1,0 +1,55 @@
+# The admission check. The controller fills in the certificate authority. Only requests that use
+# someone's authority come here, so an outage of Decant never blocks an ordinary claim.
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: decant
+webhooks:
+  - name: claims.decant.io
+    clientConfig:
+      service: {namespace: decant, name: decant, path: /api/admission}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    reinvocationPolicy: IfNeeded
+    timeoutSeconds: 20
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        # A write to the status can change annotations too.
+        resources: [persistentvolumeclaims, persistentvolumeclaims/status]
+    matchConditions:
+      - name: not-decant-itself
+        expression: request.userInfo.username != 'system:serviceaccount:decant:decant-controller'
+      - name: uses-authority
+        expression: >-
+          object.?spec.?dataSourceRef.?namespace.hasValue() ||
+          object.metadata.?annotations.orValue({}).exists(key,
+            key.matches('kubevirt[.]io/(storage[.]import[.]secret.*|storage[.]pod[.]serviceAccountName|dataSourceNamespace)$') ||
+            key == 'decant.io/grant' ||
+            (key == 'k8s.io/CloneRequest' && !object.metadata.annotations[key].startsWith(request.namespace + '/')))
+      - name: request-changed
+        expression: >-
+          oldObject == null || [object, oldObject].exists(claim,
+            claim.metadata.?annotations.orValue({}).exists(key,
+              key.matches('^((cdi[.])?kubevirt[.]io/storage[.]import[.](endpoint|source|secret|cert|checksum|insecure|extraHeaders|registry).*|k8s[.]io/CloneRequest|cdi[.]kubevirt[.]io/(dataSourceNamespace|storage[.]pod[.]serviceAccountName)|decant[.]io/grant)$') &&
+              object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key]))
+  - name: requests.decant.io
+    clientConfig:
+      service: {namespace: decant, name: decant, path: /api/admission}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    reinvocationPolicy: IfNeeded
+    timeoutSeconds: 20
+    rules:
+      - apiGroups: [cdi.kubevirt.io]
+        apiVersions: [v1beta1]
+        operations: [CREATE, UPDATE]
+        resources: [datavolumes, volumeimportsources]
+    matchConditions:
+      - name: request-changed
+        expression: >-
+          oldObject == null || object.?spec != oldObject.?spec ||
+          object.metadata.?annotations[?'decant.io/grant'] != oldObject.metadata.?annotations[?'decant.io/grant']

@@ -1,0 +1,95 @@
+package io.decant.datavolume;
+
+import io.decant.api.ClaimSpec;
+import io.decant.api.Claims;
+import io.decant.api.DataVolume;
+import io.decant.api.Meta;
+import io.decant.api.StorageProfile;
+import io.decant.plan.Request;
+import io.decant.protocol.Job;
+import io.decant.reconcile.Halt;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The class and modes of a DataVolume's claim.
+ *
+ * @param className null if none is named and the cluster has no default
+ */
+record StorageChoice(
+    @Nullable String className,
+    Optional<StorageClass> storageClass,
+    List<String> accessModes,
+    String volumeMode) {
+  private static final String DEFAULT_FOR_VMS = "storageclass.kubevirt.io/is-default-virt-class";
+  private static final String DEFAULT = "storageclass.kubernetes.io/is-default-class";
+
+  boolean block() {
+    return volumeMode.equals(Claims.BLOCK);
+  }
+
+  /** Completes {@code spec.storage} from the classes and their profiles. Halts if it cannot. */
+  static StorageChoice of(
+      DataVolume.Spec spec,
+      List<StorageClass> classes,
+      Function<StorageClass, List<StorageProfile.PropertySet>> profileModes) {
+    ClaimSpec asked = spec.claim();
+    boolean completing = spec.storage() != null;
+    boolean archive = Request.content(spec.contentType()) == Job.Content.ARCHIVE;
+    String named = asked.storageClassName() == null ? null : asked.storageClassName().strip();
+    Optional<StorageClass> storageClass =
+        named != null
+            ? classes.stream().filter(candidate -> Meta.name(candidate).equals(named)).findAny()
+            : newest(classes, DEFAULT_FOR_VMS)
+                .filter(_ -> completing && !archive)
+                .or(() -> newest(classes, DEFAULT));
+    if (storageClass.isEmpty() && named != null && !named.isEmpty()) {
+      throw invalid("The storage class " + named + " does not exist.");
+    }
+    String className = storageClass.map(Meta::name).orElse(named);
+
+    List<String> access = Objects.requireNonNullElse(asked.accessModes(), List.of());
+    String mode = archive && completing ? Claims.FILESYSTEM : asked.volumeMode();
+    Optional<StorageProfile.PropertySet> fitting =
+        storageClass.filter(_ -> completing).map(profileModes).orElse(List.of()).stream()
+            .filter(set -> mode == null || set.volumeMode().equals(mode))
+            .filter(set -> set.accessModes().containsAll(access))
+            .findFirst();
+    if (access.isEmpty() && fitting.isEmpty()) {
+      throw invalid(
+          storageClass.isEmpty()
+              ? "No storage class gives an access mode: set storageClassName or accessModes, or mark a class as the default."
+              : "The StorageProfile "
+                  + className
+                  + " has no access mode for "
+                  + mode
+                  + " volumes: set accessModes.");
+    }
+    return new StorageChoice(
+        className,
+        storageClass,
+        access.isEmpty() ? fitting.orElseThrow().accessModes() : access,
+        mode != null
+            ? mode
+            : fitting.map(StorageProfile.PropertySet::volumeMode).orElse(Claims.FILESYSTEM));
+  }
+
+  private static Optional<StorageClass> newest(List<StorageClass> classes, String marker) {
+    return classes.stream()
+        .filter(candidate -> Meta.flag(candidate, marker))
+        .min(
+            Comparator.<StorageClass, Instant>comparing(Meta::created)
+                .reversed()
+                .thenComparing(Meta::name));
+  }
+
+  private static Halt invalid(String message) {
+    return Halt.retry("ErrClaimNotValid", message);
+  }
+}

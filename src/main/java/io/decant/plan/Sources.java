@@ -1,0 +1,143 @@
+package io.decant.plan;
+
+import io.decant.api.Claims;
+import io.decant.api.Meta;
+import io.decant.api.VolumeSnapshot;
+import io.decant.api.VolumeSnapshotContent;
+import io.decant.cluster.Caches;
+import io.decant.cluster.Mounts;
+import io.decant.cluster.Resources;
+import io.decant.cluster.View;
+import io.decant.reconcile.Halt;
+import io.decant.reconcile.Key;
+import io.decant.reconcile.Outcome;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import java.util.Optional;
+
+/** Looks at the claims and snapshots that clones read. */
+@ApplicationScoped
+public class Sources {
+  private final Caches caches;
+  private final Resources resources;
+  private final Requests requests;
+  private final Mounts mounts;
+  private final Placement placement;
+
+  @Inject
+  Sources(
+      Caches caches, Resources resources, Requests requests, Mounts mounts, Placement placement) {
+    this.caches = caches;
+    this.resources = resources;
+    this.requests = requests;
+    this.mounts = mounts;
+    this.placement = placement;
+  }
+
+  public Optional<PersistentVolumeClaim> claim(Key key, View view) {
+    return view.get(caches.claims(), key);
+  }
+
+  public Optional<VolumeSnapshot> snapshot(Key key, View view) {
+    return view.get(resources.snapshots(), key);
+  }
+
+  public Optional<? extends HasMetadata> find(Origin.Stored origin, View view) {
+    return origin.snapshot() ? snapshot(origin.key(), view) : claim(origin.key(), view);
+  }
+
+  public void requireReady(Origin.Stored origin, View view) {
+    if (origin.snapshot()) {
+      readySnapshot(origin, view);
+    } else {
+      readyClaim(origin, view);
+    }
+  }
+
+  /** Halts unless the claim exists and holds its finished data. */
+  public PersistentVolumeClaim readyClaim(Origin.Stored origin, View view) {
+    var claim = claim(origin.key(), view).orElseThrow(() -> new Halt(Waits.sourceMissing(origin)));
+    haltIf(notReady(claim, view).map(cause -> Waits.sourceNotReady(origin, cause)));
+    return claim;
+  }
+
+  /** The same, and nothing may be writing to it. */
+  public PersistentVolumeClaim quietClaim(Origin.Stored origin, View view) {
+    var claim = readyClaim(origin, view);
+    haltIf(mounts.writer(claim).map(pod -> Waits.sourceInUse(origin, pod)));
+    return claim;
+  }
+
+  /** Halts unless the snapshot exists and can be restored. */
+  public VolumeSnapshot readySnapshot(Origin.Stored origin, View view) {
+    var snapshot =
+        snapshot(origin.key(), view).orElseThrow(() -> new Halt(Waits.sourceMissing(origin)));
+    haltIf(notReady(snapshot, view).map(cause -> Waits.sourceNotReady(origin, cause)));
+    return snapshot;
+  }
+
+  /** A pod that has the origin mounted writable. */
+  public Optional<String> writer(Origin.Stored origin, View view) {
+    return claim(origin.key(), view).flatMap(mounts::writer);
+  }
+
+  public Optional<String> notReady(PersistentVolumeClaim claim, View view) {
+    if (Meta.deleting(claim)) {
+      return Optional.of("is being deleted");
+    }
+    if (!Claims.bound(claim) || caches.volumeOf(claim).isEmpty()) {
+      return Optional.of("is not bound yet");
+    }
+    boolean ownerUnfinished =
+        Meta.controller(claim)
+            .filter(owner -> owner.getKind().equals("DataVolume"))
+            .flatMap(
+                owner ->
+                    view.get(
+                        resources.dataVolumes(), new Key(Meta.namespace(claim), owner.getName())))
+            .filter(dataVolume -> !dataVolume.succeeded())
+            .isPresent();
+    return ownerUnfinished || requests.unfilled(claim, view).isPresent()
+        ? Optional.of("has not been filled yet")
+        : Optional.empty();
+  }
+
+  public Optional<String> notReady(VolumeSnapshot snapshot, View view) {
+    if (snapshot.ready() && content(snapshot, view).isPresent()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "is not ready to use" + snapshot.fault().map(fault -> ": " + fault).orElse(""));
+  }
+
+  public Optional<VolumeSnapshotContent.Spec> content(VolumeSnapshot snapshot, View view) {
+    return Meta.text(snapshot.status().boundVolumeSnapshotContentName())
+        .flatMap(name -> view.get(resources.snapshotContents(), Key.cluster(name)))
+        .map(VolumeSnapshotContent::getSpec);
+  }
+
+  /** Whether the snapshot is of a Block volume, if that is recorded. */
+  public Optional<Boolean> block(VolumeSnapshot snapshot, View view) {
+    return content(snapshot, view)
+        .map(VolumeSnapshotContent.Spec::sourceVolumeMode)
+        .map(Claims.BLOCK::equals);
+  }
+
+  /** A snapshot has no topology, but that of a node-local claim stays on the claim's node. */
+  public Optional<String> home(VolumeSnapshot snapshot) {
+    return takenFrom(snapshot).flatMap(placement::home);
+  }
+
+  public Optional<PersistentVolumeClaim> takenFrom(VolumeSnapshot snapshot) {
+    return Meta.text(snapshot.getSpec().source().persistentVolumeClaimName())
+        .flatMap(name -> caches.claims().get(new Key(Meta.namespace(snapshot), name)));
+  }
+
+  private static void haltIf(Optional<Outcome.Waiting> wait) {
+    if (wait.isPresent()) {
+      throw new Halt(wait.get());
+    }
+  }
+}
