@@ -79,10 +79,6 @@ spec:
                         \ ReadWriteOncePod"
                       rule: "self.all(mode, mode in ['ReadWriteOnce', 'ReadOnlyMany',\
                         \ 'ReadWriteMany', 'ReadWriteOncePod'])"
-                    - message: "use ReadWriteOnce, ReadOnlyMany, ReadWriteMany or\
-                        \ ReadWriteOncePod"
-                      rule: "self.all(mode, mode in ['ReadWriteOnce', 'ReadOnlyMany',\
-                        \ 'ReadWriteMany', 'ReadWriteOncePod'])"
                   dataSource:
                     description: "A claim or snapshot that the provisioner fills the\
                       \ volume from."
@@ -231,8 +227,6 @@ spec:
                         x-kubernetes-validations:
                         - message: "start the url with http:// or https:// and a host"
                           rule: "self.matches('^\\\\s*(?i:https?)://[^/\\\\s]')"
-                        - message: "start the url with http:// or https:// and a host"
-                          rule: "self.matches('^\\\\s*(?i:https?)://[^/\\\\s]')"
                     required:
                     - "url"
                     type: "object"
@@ -366,10 +360,6 @@ spec:
                     maxItems: 4
                     type: "array"
                     x-kubernetes-validations:
-                    - message: "use ReadWriteOnce, ReadOnlyMany, ReadWriteMany or\
-                        \ ReadWriteOncePod"
-                      rule: "self.all(mode, mode in ['ReadWriteOnce', 'ReadOnlyMany',\
-                        \ 'ReadWriteMany', 'ReadWriteOncePod'])"
                     - message: "use ReadWriteOnce, ReadOnlyMany, ReadWriteMany or\
                         \ ReadWriteOncePod"
                       rule: "self.all(mode, mode in ['ReadWriteOnce', 'ReadOnlyMany',\

@@ -49,8 +49,6 @@ spec:
                 x-kubernetes-validations:
                 - message: "set kind to PersistentVolumeClaim or VolumeSnapshot"
                   rule: "self.kind in ['PersistentVolumeClaim', 'VolumeSnapshot']"
-                - message: "set kind to PersistentVolumeClaim or VolumeSnapshot"
-                  rule: "self.kind in ['PersistentVolumeClaim', 'VolumeSnapshot']"
             required:
             - "source"
             type: "object"

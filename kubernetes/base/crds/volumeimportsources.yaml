@@ -99,8 +99,6 @@ spec:
                         x-kubernetes-validations:
                         - message: "start the url with http:// or https:// and a host"
                           rule: "self.matches('^\\\\s*(?i:https?)://[^/\\\\s]')"
-                        - message: "start the url with http:// or https:// and a host"
-                          rule: "self.matches('^\\\\s*(?i:https?)://[^/\\\\s]')"
                     required:
                     - "url"
                     type: "object"

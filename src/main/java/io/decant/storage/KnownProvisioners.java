@@ -59,7 +59,9 @@ final class KnownProvisioners {
   }
 
   private static boolean servesBlock(StorageClass storageClass) {
-    return Meta.text(storageClass.getParameters().get("plugin")).filter("directory"::equalsIgnoreCase).isEmpty();
+    return Meta.text(storageClass.getParameters().get("plugin"))
+        .filter("directory"::equalsIgnoreCase)
+        .isEmpty();
   }
 
   private static StorageProfile.PropertySet mode(String access, String volume) {

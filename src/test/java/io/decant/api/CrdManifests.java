@@ -83,6 +83,7 @@ final class CrdManifests {
         .computeIfAbsent("status", _ -> new JSONSchemaPropsBuilder().withType("object").build())
         .setDescription("What Decant reports.");
     root.getProperties().values().forEach(CrdManifests::keepUnknownFields);
+    root.getProperties().values().forEach(CrdManifests::dropRepeatedRules);
 
     if (kind.equals("CDI")) {
       // Clusters that ran upstream list this version as stored, and so refuse its removal.
@@ -109,6 +110,13 @@ final class CrdManifests {
                 keepUnknownFields(field);
               });
     }
+  }
+
+  /** The generator meets a record component's rule twice, on the field and on its accessor. */
+  private static void dropRepeatedRules(JSONSchemaProps schema) {
+    schema.setXKubernetesValidations(
+        schema.getXKubernetesValidations().stream().distinct().toList());
+    schema.getProperties().values().forEach(CrdManifests::dropRepeatedRules);
   }
 
   private static CustomResourceColumnDefinition column(String name, String type, String path) {
