@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.TypedLocalObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import java.util.function.Consumer;
@@ -105,6 +106,15 @@ public record Claim(Sandbox sandbox, String name, boolean block) {
     /** Chooses the node as the scheduler would, so the volume is made without a consumer. */
     public Builder on(String node) {
       return annotate("volume.kubernetes.io/selected-node", node);
+    }
+
+    /** A clone by the provisioner, through {@code dataSource}. */
+    public Builder cloneOf(Claim source) {
+      claim
+          .getSpec()
+          .setDataSource(
+              new TypedLocalObjectReference(null, "PersistentVolumeClaim", source.name()));
+      return this;
     }
 
     public Builder annotate(String key, String value) {

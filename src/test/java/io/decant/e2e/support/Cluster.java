@@ -6,12 +6,17 @@ import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.Watch;
+import io.fabric8.kubernetes.client.Watcher;
+import io.fabric8.kubernetes.client.WatcherException;
 import io.fabric8.kubernetes.client.dsl.ExecWatch;
+import io.fabric8.kubernetes.client.dsl.Watchable;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The cluster that {@code ./dev} points the tests at, with Decant installed. */
@@ -99,6 +104,22 @@ public final class Cluster {
   /** Kills the controller and returns at once. A test that does this must be {@code @Isolated}. */
   public static void killController() {
     podsOf(CONTROLLER).forEach(pod -> ADMIN.resource(pod).withGracePeriod(0).delete());
+  }
+
+  /** Shows every version of the objects, until the result is closed. */
+  public static <T> Watch watch(Watchable<T> objects, Consumer<T> observer) {
+    return objects.watch(
+        new Watcher<T>() {
+          @Override
+          public void eventReceived(Action action, T object) {
+            observer.accept(object);
+          }
+
+          @Override
+          public void onClose(WatcherException cause) {
+            System.err.println("A watch ended early: " + cause);
+          }
+        });
   }
 
   /** Runs a shell script in a running pod; the arguments are its {@code $1}, {@code $2}... */

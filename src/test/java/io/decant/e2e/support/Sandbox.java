@@ -3,16 +3,24 @@ package io.decant.e2e.support;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.fabric8.kubernetes.api.model.rbac.PolicyRule;
 import io.fabric8.kubernetes.api.model.rbac.PolicyRuleBuilder;
 import io.fabric8.kubernetes.api.model.rbac.RoleBindingBuilder;
 import io.fabric8.kubernetes.api.model.rbac.RoleBuilder;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import io.fabric8.kubernetes.api.model.storage.StorageClassBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.Watch;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.awaitility.Awaitility;
 
 /** A namespace of one test's own, under the {@code restricted} Pod Security profile. */
 public final class Sandbox implements AutoCloseable {
@@ -72,8 +80,52 @@ public final class Sandbox implements AutoCloseable {
     return create(admin.getKubernetesSerialization().<HasMetadata>unmarshal(yaml));
   }
 
+  /** Makes a WaitForFirstConsumer class of Decant's provisioner, and returns its name. */
+  public String localClass(Map<String, String> parameters, Consumer<StorageClass> change) {
+    StorageClass storageClass =
+        new StorageClassBuilder()
+            .withNewMetadata()
+            .withGenerateName(namespace + "-")
+            .endMetadata()
+            .withProvisioner("decant.io/local")
+            .withVolumeBindingMode("WaitForFirstConsumer")
+            .withAllowVolumeExpansion()
+            .withParameters(parameters)
+            .build();
+    change.accept(storageClass);
+    return create(storageClass).getMetadata().getName();
+  }
+
+  /** Shows every version of this namespace's objects of a kind, until the result is closed. */
+  public <T extends HasMetadata> Watch watch(Class<T> kind, Consumer<T> observer) {
+    return Cluster.watch(admin.resources(kind).inNamespace(namespace), observer);
+  }
+
   public List<Pod> pods() {
     return admin.pods().inNamespace(namespace).list().getItems();
+  }
+
+  /** The PersistentVolumes that are reserved for this namespace's claims. */
+  public List<PersistentVolume> volumes() {
+    return admin.persistentVolumes().list().getItems().stream()
+        .filter(this::isReservedHere)
+        .toList();
+  }
+
+  /** Deletes the pods and claims, and waits until their volumes are gone. */
+  public void empty() {
+    admin.pods().inNamespace(namespace).withGracePeriod(0).delete();
+    admin.persistentVolumeClaims().inNamespace(namespace).delete();
+    try (var volumes = admin.persistentVolumes().inform()) {
+      Awaitility.await("the volumes to go")
+          .atMost(Duration.ofMinutes(10))
+          .until(() -> volumes.getStore().list().stream().noneMatch(this::isReservedHere));
+    }
+  }
+
+  private boolean isReservedHere(PersistentVolume volume) {
+    var claim = volume.getSpec().getClaimRef();
+    return claim != null && namespace.equals(claim.getNamespace());
   }
 
   public List<Event> events() {
