@@ -1,0 +1,56 @@
+package io.decant.bench;
+
+/** A line of the table, which is Markdown. */
+record Row(
+    String what, String measured, String yardstick, String ratio, String target, String verdict) {
+  private static final String LAYOUT = "| %-17s | %-40s | %9s | %-29s | %6s | %8s | %-6s |";
+
+  static final String HEADER =
+      LAYOUT.formatted("Case", "What", "Decant", "Yardstick", "Ratio", "Target", "")
+          + "\n"
+          + LAYOUT.formatted("", "", "", "", "", "", "").replace(' ', '-');
+
+  /** Something timed in the same run, to which a case's time is compared. */
+  record Yardstick(String name, double seconds) {}
+
+  static Row relative(String what, double seconds, Yardstick yardstick, double targetRatio) {
+    double ratio = seconds / yardstick.seconds();
+    return new Row(
+        what,
+        seconds(seconds),
+        yardstick.name() + " " + seconds(yardstick.seconds()),
+        "%.2fx".formatted(ratio),
+        targetRatio + "x",
+        verdict(ratio <= targetRatio));
+  }
+
+  static Row absolute(String what, double value, double target, String unit) {
+    return new Row(
+        what,
+        "%.2f %s".formatted(value, unit),
+        "",
+        "",
+        target + " " + unit,
+        verdict(value <= target));
+  }
+
+  static Row noTarget(String what, double seconds) {
+    return new Row(what, seconds(seconds), "", "", "", "");
+  }
+
+  static Row failure() {
+    return new Row("", "", "", "", "", "FAILED");
+  }
+
+  String format(String caseName) {
+    return LAYOUT.formatted(caseName, what, measured, yardstick, ratio, target, verdict);
+  }
+
+  private static String seconds(double seconds) {
+    return "%.2f s".formatted(seconds);
+  }
+
+  private static String verdict(boolean met) {
+    return met ? "met" : "MISSED";
+  }
+}

@@ -1,0 +1,213 @@
+package io.decant.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.decant.bench.Row.Yardstick;
+import io.decant.cluster.Pods;
+import io.decant.e2e.support.Await;
+import io.decant.e2e.support.Claim;
+import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.FileServer;
+import io.decant.e2e.support.Sandbox;
+import io.decant.e2e.support.Transfers;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Imports and copy clones, each timed from creating its claim until that says Succeeded. */
+final class TransferCases {
+  private static final String SPARSE_COPY = "cp --sparse=always \"$1\" \"$2\"; sync \"$2\"";
+  private static final int AT_ONCE = 20;
+
+  private TransferCases() {}
+
+  static List<Case> all() {
+    return List.of(
+        importCase(
+            "import-zlib-qcow2",
+            "os.zlib.qcow2",
+            1.0,
+            rig ->
+                rig.yardstick(
+                    "qemu-img convert",
+                    "qemu-img convert -O raw \"$1\" \"$2\"; sync \"$2\"",
+                    "os.zlib.qcow2")),
+        importCase("import-qcow2", "os.qcow2", 2.3, TransferCases::sparseCopy),
+        importCase(
+            "import-zst",
+            "os.raw.zst",
+            1.7,
+            rig ->
+                rig.yardstick(
+                    "zstd -d --sparse",
+                    "zstd -qd --sparse \"$1\" -o \"$2\"; sync \"$2\"",
+                    "os.raw.zst")),
+        importCase(
+            "import-gz",
+            "os.raw.gz",
+            0.45,
+            rig -> rig.yardstick("gzip -dc", "gzip -dc \"$1\" >/dev/null", "os.raw.gz")),
+        importCase(
+            "import-xz",
+            "os.raw.xz",
+            2.5,
+            rig ->
+                rig.yardstick("xz -T2 -dc", "xz -T2 -dc \"$1\" >\"$2\"; sync \"$2\"", "os.raw.xz")),
+        new Case("import-small", TransferCases::importSmall),
+        new Case("import-resume", TransferCases::resume),
+        copyCase("copy-one-node", "Copy clone, one node", false, Cluster::nodeA, 2.2),
+        copyCase("copy-two-nodes", "Copy clone, two nodes", false, Cluster::nodeB, 3.2),
+        copyCase("copy-block", "Copy clone, Block, two nodes", true, Cluster::nodeB, 4),
+        new Case("copy-tree", TransferCases::copyTree),
+        new Case("copy-twenty", TransferCases::copyTwenty));
+  }
+
+  private static Case importCase(
+      String name, String file, double target, Function<Rig, Yardstick> yardstick) {
+    return new Case(
+        name,
+        (rig, sandbox) -> {
+          Yardstick local = yardstick.apply(rig);
+          Claim.Builder request =
+              Transfers.importing(large(sandbox, "disk", false).on(Cluster.nodeA()), rig.url(file));
+          return List.of(
+              Row.relative("Import " + file, timeAndCheck(rig, request, "os.raw"), local, target));
+        });
+  }
+
+  private static Case copyCase(
+      String name, String what, boolean block, Supplier<String> node, double target) {
+    return new Case(
+        name,
+        (rig, sandbox) -> {
+          Claim source = imported(large(sandbox, "source", block), rig.url("os.qcow2"));
+          Yardstick local = sparseCopy(rig);
+          Claim.Builder request =
+              Transfers.copying(large(sandbox, "copy", block).on(node.get()), source);
+          return List.of(Row.relative(what, timeAndCheck(rig, request, "os.raw"), local, target));
+        });
+  }
+
+  private static List<Row> importSmall(Rig rig, Sandbox sandbox) {
+    Claim.Builder request =
+        Transfers.importing(sandbox.claim("disk").on(Cluster.nodeA()), rig.url("small.raw"));
+    Yardstick pod = noOpPods(sandbox, 1);
+    return List.of(
+        Row.relative(
+            "Import small.raw (16 MiB)", timeAndCheck(rig, request, "small.raw"), pod, 1.5));
+  }
+
+  private static List<Row> copyTwenty(Rig rig, Sandbox sandbox) {
+    Claim source = imported(sandbox.claim("source"), rig.url("small.raw"));
+    Yardstick pods = noOpPods(sandbox, AT_ONCE);
+    List<Claim> copies = new ArrayList<>();
+    double seconds =
+        Rig.time(
+            () -> {
+              for (int number = 0; number < AT_ONCE; number++) {
+                copies.add(Transfers.copying(sandbox.claim("copy-" + number), source).create());
+              }
+              copies.forEach(Transfers::follow);
+            });
+    rig.check("small.raw", copies.toArray(Claim[]::new));
+    return List.of(Row.relative(AT_ONCE + " copy clones of it at once", seconds, pods, 2.5));
+  }
+
+  private static List<Row> copyTree(Rig rig, Sandbox sandbox) {
+    Claim source = sandbox.claim("source").size("4Gi").on(Cluster.nodeA()).create();
+    sandbox
+        .shell()
+        .mount(source)
+        .run(
+            "mkdir /mnt/source/tree; wget -qO- "
+                + rig.url("tree.tar")
+                + " | tar -x -C /mnt/source/tree");
+    Yardstick local = rig.yardstick("cp -a", "cp -a \"$1\" \"$2\"; sync -f \"$2\"", "tree");
+    Claim.Builder request =
+        Transfers.copying(sandbox.claim("copy").size("4Gi").on(Cluster.nodeB()), source);
+    var copy = new Claim(sandbox, "copy", false);
+    double seconds = Rig.time(() -> Transfers.follow(request.create()));
+    assertThat(treeChecksum(copy)).isEqualTo(treeChecksum(source));
+    return List.of(Row.relative("Copy clone of a file tree, two nodes", seconds, local, 3));
+  }
+
+  /** Over every name, type and link target, and every file's content. */
+  private static String treeChecksum(Claim claim) {
+    String script =
+        """
+        cd /mnt/%s/tree
+        { find . -print0 | xargs -0 stat -c '%%N %%F'; find . -type f -print0 | xargs -0 cksum; } >/tmp/list
+        sort /tmp/list | cksum
+        """
+            .formatted(claim.name());
+    return claim.sandbox().shell().mountReadOnly(claim).run(script);
+  }
+
+  private static List<Row> resume(Rig rig, Sandbox sandbox) {
+    Path image = rig.file("os.zlib.qcow2");
+    long size = image.toFile().length();
+    try (var counting = new FileServer()) {
+      Claim claim =
+          Transfers.importing(
+                  large(sandbox, "disk", false).on(Cluster.nodeA()), counting.serve("image", image))
+              .create();
+      Await.until("half of the file", () -> counting.bytesServed() > size / 2);
+      Cluster.admin().resource(sandbox.pods().getFirst()).withGracePeriod(0).delete();
+      if (Transfers.succeeded(claim.get()) || counting.bytesServed() >= size) {
+        throw new AssertionError("The import ended before its worker could be killed.");
+      }
+      rig.check("os.raw", Transfers.follow(claim));
+      return List.of(
+          Row.absolute(
+              "Bytes served, worker killed half-way",
+              counting.bytesServed() / (double) size,
+              1.2,
+              "x"));
+    }
+  }
+
+  private static Yardstick sparseCopy(Rig rig) {
+    return rig.yardstick("cp --sparse=always", SPARSE_COPY, "os.raw");
+  }
+
+  private static Yardstick noOpPods(Sandbox sandbox, int count) {
+    double seconds =
+        Rig.time(
+            () ->
+                IntStream.range(0, count)
+                    .mapToObj(_ -> sandbox.shell().submit("true"))
+                    .toList()
+                    .forEach(
+                        pod ->
+                            Cluster.admin()
+                                .resource(pod)
+                                .waitUntilCondition(
+                                    now -> Pods.phase(now).equals(Pods.SUCCEEDED),
+                                    5,
+                                    TimeUnit.MINUTES)));
+    return new Yardstick(count == 1 ? "a no-op pod" : count + " no-op pods", seconds);
+  }
+
+  private static double timeAndCheck(Rig rig, Claim.Builder request, String rawFile) {
+    List<Claim> filled = new ArrayList<>();
+    double seconds = Rig.time(() -> filled.add(Transfers.follow(request.create())));
+    rig.check(rawFile, filled.getFirst());
+    return seconds;
+  }
+
+  /** Waits for the worker to go too, since a copy would. */
+  static Claim imported(Claim.Builder claim, String url) {
+    Claim source = Transfers.follow(Transfers.importing(claim.on(Cluster.nodeA()), url).create());
+    Await.until("the worker to go", () -> source.sandbox().pods().isEmpty());
+    return source;
+  }
+
+  /** Fits the corpus's 8 GiB disk. */
+  static Claim.Builder large(Sandbox sandbox, String name, boolean block) {
+    return block ? sandbox.claim(name).block().size("8Gi") : sandbox.claim(name).size("8700Mi");
+  }
+}
