@@ -6,6 +6,7 @@ import io.decant.cluster.Leadership;
 import io.decant.cluster.Pods;
 import io.decant.cluster.Settings;
 import io.decant.cluster.Starting;
+import io.decant.cluster.Watch;
 import io.decant.cluster.Watches;
 import io.decant.cluster.Writes;
 import io.decant.protocol.AgentCommand;
@@ -24,6 +25,7 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,6 +48,9 @@ public class Agents {
   /** Says that a node's agent was surveyed, or that the node is gone. */
   record Surveyed(String node) {}
 
+  /** Says that a node's agent answered, or failed to. */
+  record Heard(String node) {}
+
   /** Says that a pool has more room than it had. */
   record RoomFreed() {}
 
@@ -54,6 +59,7 @@ public class Agents {
   private final AgentClient client = new AgentClient();
   private final Map<String, Contact> contacts = new ConcurrentHashMap<>();
   private final String namespace;
+  private final Watch<Pod> pods;
   private final Function<String, List<Pod>> podsOn;
   private final Writes writes;
   private final Leadership leadership;
@@ -68,10 +74,8 @@ public class Agents {
       Leadership leadership,
       Event<Object> news) {
     this.namespace = settings.namespace();
-    this.podsOn =
-        watches
-            .of(kubernetes.pods().inNamespace(namespace).withLabel(NAME_LABEL, AGENT))
-            .index(pod -> Meta.text(pod.getSpec().getNodeName()).stream().toList());
+    this.pods = watches.of(kubernetes.pods().inNamespace(namespace).withLabel(NAME_LABEL, AGENT));
+    this.podsOn = pods.index(pod -> Meta.text(pod.getSpec().getNodeName()).stream().toList());
     this.writes = writes;
     this.leadership = leadership;
     this.news = news;
@@ -83,8 +87,29 @@ public class Agents {
   void podChanged(@Observes @Changed Pod pod) {
     if (Meta.namespace(pod).equals(namespace)
         && Meta.label(pod, NAME_LABEL).filter(AGENT::equals).isPresent()) {
-      Meta.text(pod.getSpec().getNodeName()).ifPresent(this::surveySoon);
+      Meta.text(pod.getSpec().getNodeName())
+          .filter(node -> !isInContact(node))
+          .ifPresent(this::surveySoon);
     }
+  }
+
+  /** True while only the pod's annotations have changed since the last survey. */
+  private boolean isInContact(String node) {
+    Contact contact = contacts.get(node);
+    return contact != null
+        && runningOn(node)
+            .filter(pod -> pod.getStatus().equals(contact.pod().getStatus()))
+            .isPresent();
+  }
+
+  List<Pod> pods() {
+    return pods.list();
+  }
+
+  Optional<Pod> runningOn(String node) {
+    return podsOn.apply(node).stream()
+        .filter(pod -> Pods.phase(pod).equals(Pods.RUNNING) && !Meta.deleting(pod))
+        .findFirst();
   }
 
   void surveySoon(String node) {
@@ -97,10 +122,7 @@ public class Agents {
    * @throws Halt if no agent answers there
    */
   List<Stored> survey(String node) {
-    Optional<Pod> running =
-        podsOn.apply(node).stream()
-            .filter(pod -> Pods.phase(pod).equals(Pods.RUNNING) && !Meta.deleting(pod))
-            .findFirst();
+    Optional<Pod> running = runningOn(node);
     if (running.isEmpty()) {
       contacts.remove(node);
       throw new Halt(unavailable(node));
@@ -116,6 +138,8 @@ public class Agents {
       contacts.remove(node);
       // The kubelet takes a moment to hand over a new key, and no event says when it has.
       throw Halt.retry(Reasons.NO_AGENT, notYet.toString());
+    } finally {
+      news.fire(new Heard(node));
     }
   }
 
@@ -139,6 +163,7 @@ public class Agents {
         && reply.result() == AgentReply.Result.DONE) {
       news.fire(new RoomFreed());
     }
+    news.fire(new Heard(node));
     String message = "Node " + node + ": " + reply.message();
     return switch (reply.result()) {
       case DONE -> Outcome.done();
@@ -159,6 +184,19 @@ public class Agents {
 
   Optional<PoolUsage> pool(String node, String name) {
     return Optional.ofNullable(contacts.get(node)).map(contact -> contact.pools().get(name));
+  }
+
+  List<PoolUsage> pools(String node) {
+    return Optional.ofNullable(contacts.get(node)).stream()
+        .flatMap(contact -> contact.pools().values().stream())
+        .sorted(Comparator.comparing(PoolUsage::name))
+        .toList();
+  }
+
+  List<Stored> volumes(String node) {
+    return Optional.ofNullable(contacts.get(node)).stream()
+        .flatMap(contact -> contact.volumes().values().stream())
+        .toList();
   }
 
   /** What is stored under a volume's name, on any node. */

@@ -1,0 +1,86 @@
+package io.decant.provision;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.decant.cluster.Writes;
+import io.decant.protocol.AgentReply.State;
+import io.decant.protocol.AgentReply.Stored;
+import io.decant.protocol.AgentWire;
+import io.decant.protocol.VolumeSpec;
+import io.decant.reconcile.Key;
+import io.decant.reconcile.Outcome;
+import io.decant.reconcile.Reconciler;
+import io.decant.reconcile.WorkQueue;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Writes what each agent last said on its pod, where {@link PoolReport} reads it. */
+@ApplicationScoped
+public class PoolNotes implements Reconciler {
+  /** A burst of claims costs one write in this time. */
+  private static final Duration PAUSE = Duration.ofSeconds(3);
+
+  private static final int LISTED = 100;
+
+  private final Agents agents;
+  private final WorkQueue queue;
+  private final Writes writes;
+  private final Map<Key, Instant> quietUntil = new ConcurrentHashMap<>();
+
+  @Inject
+  PoolNotes(Agents agents, WorkQueue queue, Writes writes) {
+    this.agents = agents;
+    this.queue = queue;
+    this.writes = writes;
+  }
+
+  void heard(@Observes Agents.Heard event) {
+    queue.add(this, Key.cluster(event.node()));
+  }
+
+  @Override
+  public Outcome reconcile(Key key) {
+    Duration left = Duration.between(Instant.now(), quietUntil.getOrDefault(key, Instant.EPOCH));
+    if (left.isPositive()) {
+      return new Outcome.Waiting("NotedRecently", "The pools were just noted.", left);
+    }
+    quietUntil.remove(key);
+    agents
+        .runningOn(key.name())
+        .ifPresent(
+            pod -> {
+              String json = new String(AgentWire.encode(figures(key.name())), UTF_8);
+              writes.annotate(pod, Map.of(PoolReport.ANNOTATION, json));
+              quietUntil.put(key, Instant.now().plus(PAUSE));
+            });
+    return Outcome.done();
+  }
+
+  private PoolReport.NodePools figures(String node) {
+    List<PoolReport.SetAside> setAside =
+        agents.volumes(node).stream()
+            .filter(stored -> stored.state() == State.SET_ASIDE)
+            .map(Stored::spec)
+            .sorted(Comparator.comparing(VolumeSpec::name))
+            .map(
+                spec -> {
+                  Key claim = new LocalVolume(node, spec).taggedClaim();
+                  return new PoolReport.SetAside(
+                      spec.name(), spec.pool(), spec.bytes(), claim.namespace(), claim.name());
+                })
+            .toList();
+    return new PoolReport.NodePools(
+        node,
+        agents.answers(node),
+        agents.pools(node),
+        setAside.size(),
+        setAside.stream().limit(LISTED).toList());
+  }
+}

@@ -1,0 +1,79 @@
+package io.decant.provision;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.decant.api.Meta;
+import io.decant.protocol.AgentReply.PoolUsage;
+import io.decant.protocol.AgentWire;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.readiness.Readiness;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import java.util.Comparator;
+import java.util.List;
+import tools.jackson.core.JacksonException;
+
+/**
+ * Each node's pools, on any replica. Only the leader may ask the agents, so {@link PoolNotes}
+ * leaves their answers on their pods. Promises are seconds old at most, and free space a minute.
+ */
+@ApplicationScoped
+public class PoolReport {
+  static final String ANNOTATION = "decant.io/pools";
+
+  /**
+   * One node.
+   *
+   * @param available false while the node's agent is down, when the figures are its last or none
+   * @param setAside the first hundred of {@code setAsideCount}, by name
+   */
+  public record NodePools(
+      String node,
+      boolean available,
+      List<PoolUsage> pools,
+      int setAsideCount,
+      List<SetAside> setAside) {}
+
+  /** Storage that no PersistentVolume names. The claim is the last that it had. */
+  public record SetAside(
+      String volume, String pool, long bytes, String claimNamespace, String claimName) {}
+
+  private final Agents agents;
+  private final LocalSettings settings;
+
+  @Inject
+  PoolReport(Agents agents, LocalSettings settings) {
+    this.agents = agents;
+    this.settings = settings;
+  }
+
+  /** Sorted by node; empty where the agent is not installed. Reads only caches. */
+  public List<NodePools> nodes() {
+    return agents.pods().stream()
+        .filter(pod -> !Meta.deleting(pod) && Meta.text(pod.getSpec().getNodeName()).isPresent())
+        .map(PoolReport::read)
+        .sorted(Comparator.comparing(NodePools::node))
+        .toList();
+  }
+
+  /** How many times its capacity a pool may promise; see {@link PoolUsage#room}. */
+  public double overcommit() {
+    return settings.overcommit();
+  }
+
+  private static NodePools read(Pod agent) {
+    String node = agent.getSpec().getNodeName();
+    try {
+      byte[] json = Meta.annotation(agent, ANNOTATION).orElse("{}").getBytes(UTF_8);
+      NodePools noted = AgentWire.decode(json, NodePools.class);
+      return new NodePools(
+          node,
+          noted.available() && Readiness.isPodReady(agent),
+          noted.pools(),
+          noted.setAsideCount(),
+          noted.setAside());
+    } catch (JacksonException noneYet) {
+      return new NodePools(node, false, List.of(), 0, List.of());
+    }
+  }
+}
