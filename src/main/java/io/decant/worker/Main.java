@@ -1,0 +1,60 @@
+package io.decant.worker;
+
+import io.decant.protocol.Job;
+import io.decant.protocol.Report;
+import io.decant.protocol.Wire;
+import io.decant.worker.status.Failure;
+import io.decant.worker.status.Log;
+import io.decant.worker.status.Patience;
+import io.decant.worker.status.Ticker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** Runs the job in the environment, as a pod does. */
+public final class Main {
+  private static final Path TERMINATION_LOG = Path.of("/dev/termination-log");
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    var worker =
+        new Worker(Path.of(System.getenv().getOrDefault("TMPDIR", "/tmp")), Patience.DEFAULT);
+    System.exit(exitStatus(runInPod(worker, System.getenv().getOrDefault(Job.VARIABLE, ""))));
+  }
+
+  static int exitStatus(Report report) {
+    return switch (report.state()) {
+      case SUCCEEDED -> 0;
+      case FAILED -> 1;
+      case RETRY, RUNNING -> 75;
+    };
+  }
+
+  static Report runInPod(Worker worker, String encodedJob) {
+    Report report;
+    try (var _ = new Ticker(Duration.ofSeconds(1), () -> print(worker.progress().running()))) {
+      report = worker.run(Wire.job(encodedJob));
+    } catch (IllegalArgumentException e) {
+      String problem = "$" + Job.VARIABLE + " does not hold a job: " + e.getMessage();
+      report = worker.progress().failed(Failure.permanent("InvalidJob", problem));
+    }
+    print(report);
+    if (report.state() != Report.State.SUCCEEDED) {
+      Log.fault(report.reason() + ": " + report.message());
+    }
+    try {
+      if (Files.exists(TERMINATION_LOG)) {
+        Files.writeString(TERMINATION_LOG, Wire.encode(report));
+      }
+    } catch (IOException e) {
+      Log.fault("cannot write " + TERMINATION_LOG + ": " + e);
+    }
+    return report;
+  }
+
+  private static void print(Report report) {
+    System.out.println(Wire.encode(report));
+  }
+}

@@ -1,0 +1,94 @@
+package io.decant.worker.copy;
+
+import io.decant.protocol.Target;
+import io.decant.protocol.Volume;
+import io.decant.worker.io.Lanes;
+import io.decant.worker.os.OpenFile;
+import io.decant.worker.sink.Checkpoint;
+import io.decant.worker.sink.Disk;
+import io.decant.worker.status.Failure;
+import io.decant.worker.status.Progress;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** The target's side of a disk's copy. */
+final class DiskClone implements DiskOutput, Closeable {
+  private final Disk disk;
+  private final Offer offer;
+  private final Progress progress;
+  private final Lanes lanes = new Lanes(CHUNK);
+
+  DiskClone(Target target, Offer offer, Progress progress) throws IOException {
+    if (!offer.hasDisk()) {
+      throw Failure.permanent(
+          "NoDisk", "the source has no file " + Volume.DISK_FILE + " to copy to a Block volume");
+    }
+    this.disk = Disk.forClone(target);
+    this.offer = offer;
+    this.progress = progress;
+    progress.total(offer.diskBytes());
+    progress.virtualSize(offer.diskBytes());
+  }
+
+  /** Whether a source goes to this target as a disk, and not as a tree. */
+  static boolean suits(Offer offer, Target target) {
+    return offer.onlyDisk() || target.volume().block();
+  }
+
+  boolean isFilled() {
+    return disk.isFilled();
+  }
+
+  /** How far an earlier attempt got. Fails if the disk cannot fit. */
+  Mark stored() throws Failure {
+    disk.require(offer.diskBytes());
+    return new Mark(disk.stored().position(), disk.stored().source());
+  }
+
+  /** {@code from} is the {@link #stored} mark if the source confirmed it, or else the start. */
+  void begin(Mark from) throws IOException {
+    disk.begin(from.position() > 0);
+    if (from.position() > 0) {
+      progress.jumpTo(from.position());
+      progress.notice("Resumed", "Resuming from byte " + from.position());
+    }
+  }
+
+  boolean reflink(OpenFile source) {
+    return disk.reflink(source);
+  }
+
+  @Override
+  public ByteBuffer buffer() {
+    return lanes.buffer();
+  }
+
+  @Override
+  public void data(long offset, ByteBuffer data) throws IOException {
+    if (offset < 0 || offset > offer.diskBytes() - data.remaining()) {
+      throw Failure.retry("ProtocolError", "the source sent data beyond its disk");
+    }
+    disk.reserve(offset + data.remaining());
+    lanes.submit(filled -> disk.write(offset, filled));
+  }
+
+  @Override
+  public void mark(Mark mark) throws IOException {
+    if (mark.position() <= disk.volatileFrom()) {
+      lanes.await();
+      disk.save(new Checkpoint(mark.fingerprint(), mark.position(), mark.position(), 0, ""));
+    }
+  }
+
+  void commit(boolean withOwner) throws IOException {
+    lanes.await();
+    disk.commit(offer.diskBytes(), offer.attributes(), withOwner);
+  }
+
+  @Override
+  public void close() throws IOException {
+    lanes.close();
+    disk.close();
+  }
+}

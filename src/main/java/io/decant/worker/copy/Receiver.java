@@ -1,0 +1,123 @@
+package io.decant.worker.copy;
+
+import io.decant.protocol.Job;
+import io.decant.worker.copy.Link.Frame;
+import io.decant.worker.copy.Link.Signal;
+import io.decant.worker.os.Memory;
+import io.decant.worker.sink.Disk;
+import io.decant.worker.sink.Workspace;
+import io.decant.worker.status.Failure;
+import io.decant.worker.status.Patience;
+import io.decant.worker.status.Progress;
+import io.decant.worker.tree.Entry;
+import io.decant.worker.tree.TreeWriter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** The target's end of a copy between two pods. */
+public final class Receiver {
+  private final Job.Receive job;
+  private final Link link;
+  private final Progress progress;
+  private final ByteBuffer chunk = Memory.allocate(DiskOutput.CHUNK);
+  private Frame frame;
+  private long receivedBytes;
+
+  private Receiver(Job.Receive job, Link link, Progress progress) throws IOException {
+    this.job = job;
+    this.link = link;
+    this.progress = progress;
+    this.frame = link.receive();
+  }
+
+  public static void run(Job.Receive job, Patience patience, Progress progress) throws IOException {
+    // A target that will be refused is refused now, whether or not the source pod ever starts.
+    Disk.forClone(job.target()).close();
+    try (Link link = Rendezvous.accept(job, patience, progress)) {
+      link.hold(() -> new Receiver(job, link, progress).receive());
+      link.finish(Signal.DONE);
+    }
+  }
+
+  private void receive() throws IOException {
+    progress.waiting("");
+    Offer offer = frame.expect(Signal.OFFER).as(Offer.class);
+    if (DiskClone.suits(offer, job.target())) {
+      try (var clone = new DiskClone(job.target(), offer, progress)) {
+        if (!clone.isFilled()) {
+          receiveDisk(clone);
+        }
+      }
+    } else {
+      try (Workspace volume = Workspace.inspect(job.target())) {
+        if (!volume.isFilled()) {
+          receiveTree(volume);
+        }
+      }
+    }
+  }
+
+  private void receiveDisk(DiskClone clone) throws IOException {
+    Mark stored = clone.stored();
+    link.send(Signal.WANT_DISK, stored);
+    clone.begin(link.receive().expect(Signal.BEGIN).number() == 0 ? Mark.START : stored);
+    while (next(clone.buffer()) != Signal.END) {
+      if (frame.type() == Signal.MARK) {
+        Mark mark = frame.as(Mark.class);
+        clone.mark(mark);
+        progress.jumpTo(mark.position());
+      } else {
+        progress.jumpTo(frame.expect(Signal.DATA).number());
+        count();
+        clone.data(frame.number(), frame.payload());
+      }
+    }
+    checkCount();
+    clone.commit(job.preserveOwnership());
+  }
+
+  private void receiveTree(Workspace volume) throws IOException {
+    link.send(Signal.WANT_TREE, 0);
+    progress.total(link.receive().expect(Signal.BEGIN).number());
+    try (var tree = new TreeWriter(volume, job.preserveOwnership())) {
+      next(chunk);
+      while (frame.type() != Signal.END) {
+        Entry entry = Entries.decode(frame.expect(Signal.ENTRY).payload());
+        if (entry.kind() == Entry.Kind.FILE) {
+          long before = progress.done();
+          tree.addFile(entry, this::receiveContent);
+          progress.jumpTo(before + entry.size());
+        } else {
+          tree.add(entry);
+          next(chunk);
+        }
+      }
+      checkCount();
+      tree.commit();
+    }
+  }
+
+  private void receiveContent(TreeWriter.Output file) throws IOException {
+    while (next(chunk) == Signal.DATA) {
+      count();
+      file.write(frame.number(), frame.payload());
+    }
+  }
+
+  private Signal next(ByteBuffer data) throws IOException {
+    frame = link.receive(data);
+    return frame.type();
+  }
+
+  private void count() {
+    receivedBytes += frame.payload().remaining();
+    progress.advance(frame.payload().remaining());
+  }
+
+  private void checkCount() throws Failure {
+    if (frame.number() != receivedBytes) {
+      throw Failure.retry(
+          "VerifyFailed", frame.number() + " bytes were sent and " + receivedBytes + " received");
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Cloning a volume, within one pod or between two. */
+@NullMarked
+package io.decant.worker.copy;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,132 @@
+package io.decant.worker.format;
+
+import io.decant.worker.format.Piece.Kind;
+import io.decant.worker.io.Cursor;
+import io.decant.worker.io.Lanes;
+import io.decant.worker.io.Source;
+import io.decant.worker.os.Memory;
+import io.decant.worker.sink.Disk;
+import io.decant.worker.status.Failure;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** Gathers a qcow2's pieces into batches, which other threads decompress and write. */
+final class Qcow2Batches implements AutoCloseable {
+  private static final int BATCH_BYTES = Memory.MIB;
+
+  /** Keeps the threads evenly loaded when clusters compress very well. */
+  private static final int BATCH_OUTPUT_BYTES = 4 * Memory.MIB;
+
+  private final Qcow2Header header;
+  private final Disk disk;
+  private final Lanes lanes;
+  private final Queue<Decoding> idle = new ConcurrentLinkedQueue<>();
+  private List<Loaded> batch = new ArrayList<>();
+  private ByteBuffer buffer;
+  private long outputBytes;
+
+  private record Loaded(Piece piece, ByteBuffer bytes) {}
+
+  private record Decoding(ClusterDecoder decoder, ByteBuffer output) {}
+
+  Qcow2Batches(Qcow2Header header, Disk disk) {
+    this.header = header;
+    this.disk = disk;
+    this.lanes = new Lanes(Math.max(BATCH_BYTES, 2 * header.clusterBytes()));
+    this.buffer = lanes.buffer();
+  }
+
+  Lanes lanes() {
+    return lanes;
+  }
+
+  boolean hasRoomFor(Piece piece) {
+    return batch.isEmpty()
+        || (outputBytes < BATCH_OUTPUT_BYTES && startOf(piece) + piece.length() <= BATCH_BYTES);
+  }
+
+  /** Plain data starts on a page, so that it can be written from where it lies. */
+  private int startOf(Piece piece) {
+    return (int) Memory.alignUp(buffer.position(), piece.kind() == Kind.DATA ? Memory.PAGE : 1);
+  }
+
+  void add(Piece piece, Cursor file) throws IOException {
+    int start = startOf(piece);
+    ByteBuffer bytes = buffer.slice(start, piece.length());
+    file.read(piece.host(), bytes);
+    // The last compressed cluster may stop short of the sector that its length is rounded up to.
+    if (bytes.remaining() >= (piece.kind() == Kind.DATA ? 1 : 512)) {
+      throw Source.truncated("qcow2 image");
+    }
+    buffer.position(start + piece.length());
+    batch.add(new Loaded(piece, bytes.flip()));
+    outputBytes += piece.kind() == Kind.DATA ? piece.length() : header.clusterBytes();
+  }
+
+  void submit() throws IOException {
+    List<Loaded> full = batch;
+    lanes.submit(_ -> write(full));
+    batch = new ArrayList<>();
+    buffer = lanes.buffer();
+    outputBytes = 0;
+  }
+
+  private void write(List<Loaded> pieces) throws IOException {
+    var compressed = new ArrayList<Loaded>();
+    for (Loaded loaded : pieces) {
+      if (loaded.piece().kind() == Kind.DATA) {
+        disk.write(loaded.piece().guest(), loaded.bytes());
+      } else {
+        compressed.add(loaded);
+      }
+    }
+    if (compressed.isEmpty()) {
+      return;
+    }
+    Decoding decoding = idle.poll();
+    if (decoding == null) {
+      ByteBuffer output = Memory.allocate(Math.max(Memory.MIB, header.clusterBytes()));
+      decoding = new Decoding(ClusterDecoder.open(header.zstd()), output);
+    }
+    try {
+      decompress(compressed, decoding.decoder(), decoding.output().clear());
+    } finally {
+      idle.add(decoding);
+    }
+  }
+
+  /** Neighbours on the disk go out in one write. */
+  private void decompress(List<Loaded> clusters, ClusterDecoder decoder, ByteBuffer output)
+      throws IOException {
+    long start = 0;
+    for (Loaded cluster : clusters) {
+      long guest = cluster.piece().guest();
+      if (guest != start + output.position() || !output.hasRemaining()) {
+        flush(start, output);
+        start = guest;
+      }
+      if (!decoder.decode(
+          cluster.bytes(), output.slice(output.position(), header.clusterBytes()))) {
+        throw Failure.corrupt("the qcow2 cluster for byte " + guest + " does not decompress");
+      }
+      Memory.skip(output, header.clusterBytes());
+    }
+    flush(start, output);
+  }
+
+  private void flush(long start, ByteBuffer output) throws IOException {
+    int length = (int) Math.min(output.position(), header.virtualSize() - start);
+    disk.write(start, output.slice(0, length));
+    output.clear();
+  }
+
+  @Override
+  public void close() {
+    lanes.close();
+    idle.forEach(decoding -> decoding.decoder().close());
+  }
+}

@@ -1,0 +1,103 @@
+package io.decant.worker.format;
+
+import io.decant.worker.io.Lanes;
+import io.decant.worker.io.Source;
+import io.decant.worker.os.Memory;
+import io.decant.worker.sink.Checkpoints;
+import io.decant.worker.sink.Disk;
+import io.decant.worker.status.Failure;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+
+/** A raw disk or ISO; or a fixed VHD, which is one with a footer that is dropped. */
+final class Raw implements Format {
+  private static final int SECTOR = 512;
+  private static final int CHUNK = Memory.MIB;
+  private static final ByteBuffer VHD_COOKIE = StandardCharsets.US_ASCII.encode("conectix");
+
+  private final Source file;
+
+  Raw(Source file) {
+    this.file = file;
+  }
+
+  @Override
+  public String name() {
+    return "raw";
+  }
+
+  /** A file that may end in a footer has to be read before its size is sure. */
+  @Override
+  public long virtualSize() {
+    long size = file.size();
+    return size == Source.UNKNOWN || size % Memory.PAGE == SECTOR
+        ? Source.UNKNOWN
+        : Memory.alignUp(size, SECTOR);
+  }
+
+  @Override
+  public String version() {
+    return file.version();
+  }
+
+  @Override
+  public long measure() throws IOException {
+    if (virtualSize() != Source.UNKNOWN) {
+      return virtualSize();
+    }
+    if (file.seekable()) {
+      file.seek(file.size() - SECTOR);
+    }
+    ByteBuffer chunk = Memory.allocate(CHUNK + Memory.PAGE);
+    long size = file.position();
+    while (readChunk(chunk.clear())) {
+      size += chunk.remaining();
+    }
+    return Memory.alignUp(size, SECTOR);
+  }
+
+  @Override
+  public long write(Disk disk, Checkpoints checkpoints) throws IOException {
+    if (file.size() - SECTOR > disk.capacity()) {
+      disk.require(file.size());
+    }
+    long size = checkpoints.resumed().position();
+    file.seek(size);
+    try (var lanes = new Lanes(CHUNK + Memory.PAGE)) {
+      for (ByteBuffer chunk = lanes.buffer(); readChunk(chunk); chunk = lanes.buffer()) {
+        long offset = size;
+        size += chunk.remaining();
+        if (size > disk.capacity()) {
+          throw Failure.tooSmall("at least " + size, disk.capacity());
+        }
+        disk.reserve(size);
+        if (!Memory.isZero(chunk)) {
+          lanes.submit(data -> disk.write(offset, data));
+        }
+        if (size <= disk.volatileFrom() && size == file.position()) {
+          checkpoints.reached(size, lanes);
+        }
+      }
+      lanes.await();
+    }
+    return Memory.alignUp(size, SECTOR);
+  }
+
+  /** Leaves the disk's next bytes in the buffer. False at the end. */
+  private boolean readChunk(ByteBuffer chunk) throws IOException {
+    file.fill(chunk.limit(CHUNK));
+    // What looks like a footer is one only if nothing follows it.
+    if (endsInFooter(chunk) && file.fill(chunk.limit(CHUNK + Memory.PAGE)) == 0) {
+      Memory.skip(chunk, -SECTOR);
+    }
+    return chunk.flip().hasRemaining();
+  }
+
+  private boolean endsInFooter(ByteBuffer chunk) {
+    int footer = chunk.position() - SECTOR;
+    return footer >= 0
+        && chunk.slice(footer, VHD_COOKIE.limit()).equals(VHD_COOKIE)
+        && chunk.getLong(footer + 48) == file.position() - SECTOR;
+  }
+}

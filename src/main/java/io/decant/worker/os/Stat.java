@@ -1,0 +1,45 @@
+package io.decant.worker.os;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code statx} says of a file. A link is never followed. */
+public record Stat(
+    int type, Attributes attributes, long size, long allocated, long inode, int links) {
+  public static final int FIFO = 0x1000;
+  public static final int DIRECTORY = 0x4000;
+  public static final int BLOCK_DEVICE = 0x6000;
+  public static final int REGULAR = 0x8000;
+  public static final int SYMLINK = 0xA000;
+  public static final int SOCKET = 0xC000;
+
+  private static final int BASIC_STATS = 0x7ff;
+  private static final int NOFOLLOW_OR_SELF = 0x100 | 0x1000;
+  private static final Native STATX = Native.Library.C.function("statx");
+  private static final ThreadLocal<ByteBuffer> RESULT =
+      ThreadLocal.withInitial(() -> Memory.struct(256));
+
+  /** What a copy keeps of a file besides its content. */
+  public record Attributes(int mode, int uid, int gid, long modifiedSeconds, int modifiedNanos) {}
+
+  /** Null if there is no such entry. An empty name means the descriptor itself. */
+  static @Nullable Stat find(int directory, String name, String shownAs) throws OsError {
+    ByteBuffer out = RESULT.get();
+    int result =
+        STATX.callInt(
+            directory, Names.first(name), NOFOLLOW_OR_SELF, BASIC_STATS, Memory.address(out));
+    if (result < 0 && Native.errno() == OsError.ENOENT) {
+      return null;
+    }
+    OsError.check(result, "examine", shownAs);
+    int mode = Short.toUnsignedInt(out.getShort(28));
+    return new Stat(
+        mode & 0xF000,
+        new Attributes(
+            mode & 0xFFF, out.getInt(20), out.getInt(24), out.getLong(112), out.getInt(120)),
+        out.getLong(40),
+        out.getLong(48) * 512,
+        out.getLong(32) ^ ((long) out.getInt(140) << 44),
+        out.getInt(16));
+  }
+}

@@ -1,0 +1,73 @@
+package io.decant.worker.sink;
+
+import io.decant.protocol.Target;
+import io.decant.worker.os.OpenFile;
+import io.decant.worker.os.Stat;
+import io.decant.worker.status.Failure;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A raw disk being filled. Whatever is not written reads as zero. The order of calls is {@link
+ * #begin}, then {@link #reserve} ahead of each {@link #write}, then {@link #commit}.
+ */
+public interface Disk extends Closeable {
+  /** For an import, which grows to fill its volume. Changes nothing yet. */
+  static Disk forImport(Target target) throws IOException {
+    return target.volume().block()
+        ? new DeviceDisk(target)
+        : FileDisk.forImport(Workspace.inspect(target), target);
+  }
+
+  /** For a clone, which keeps its size. Changes nothing yet. */
+  static Disk forClone(Target target) throws IOException {
+    return target.volume().block()
+        ? new DeviceDisk(target)
+        : FileDisk.forClone(Workspace.inspect(target), target);
+  }
+
+  /** The largest disk that fits. */
+  long capacity();
+
+  /** Whether an earlier attempt at this transfer is known to have succeeded. */
+  boolean isFilled();
+
+  /** The last checkpoint of this transfer, or {@link Checkpoint#START}. */
+  Checkpoint stored();
+
+  /** Takes the volume, keeping the work up to {@link #stored} or discarding it. */
+  void begin(boolean resume) throws IOException;
+
+  /** Readies the first {@code size} bytes for writing. Only the reading thread calls it. */
+  void reserve(long size) throws IOException;
+
+  /** Writes and verifies a direct buffer. Threads may write separate ranges at once. */
+  void write(long offset, ByteBuffer data) throws IOException;
+
+  /** Shares the source's extents instead of copying them. False if that is not possible. */
+  boolean reflink(OpenFile source);
+
+  /** Where the part begins that no checkpoint covers, and a resumed transfer must write again. */
+  long volatileFrom();
+
+  /** Syncs what was written, then records it. No write may be running. */
+  void save(Checkpoint checkpoint) throws IOException;
+
+  /**
+   * Syncs the disk and leaves nothing else behind.
+   *
+   * @param attributes for a file, if not the usual ones
+   * @param withOwner whether the owner in {@code attributes} applies
+   */
+  void commit(long size, Stat.@Nullable Attributes attributes, boolean withOwner)
+      throws IOException;
+
+  /** Fails at once if a disk of this size cannot fit. */
+  default void require(long size) throws Failure {
+    if (size > capacity()) {
+      throw Failure.tooSmall(String.valueOf(size), capacity());
+    }
+  }
+}

@@ -1,0 +1,222 @@
+package io.decant.worker.sink;
+
+import io.decant.protocol.Target;
+import io.decant.worker.os.Descriptor;
+import io.decant.worker.os.Directory;
+import io.decant.worker.os.Names;
+import io.decant.worker.os.OsError;
+import io.decant.worker.os.Stat;
+import io.decant.worker.status.Failure;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Filesystem volume being filled. Unfinished work stays in a directory named after the transfer,
+ * so anything else in the volume is someone's data.
+ */
+public final class Workspace implements Stage {
+  public static final String LOST_AND_FOUND = "lost+found";
+
+  /** The payload's name once it is complete, while its entries move to the root. */
+  private static final String COMPLETE = "complete";
+
+  private static final String FILLED_BY = "user.decant.filled-by";
+
+  private final Target target;
+  private final Directory root;
+  private final String workName;
+  private @Nullable Directory work;
+  private boolean filled;
+
+  private Workspace(Target target, Directory root) {
+    this.target = target;
+    this.root = root;
+    this.workName = ".decant-" + target.transferId().replaceAll("[^A-Za-z0-9.-]", "_");
+  }
+
+  /** Refuses a volume that cannot be written or holds someone's data. */
+  public static Workspace inspect(Target target) throws IOException {
+    var workspace = new Workspace(target, openRoot(target.volume().path()));
+    try {
+      workspace.inspect();
+      return workspace;
+    } catch (IOException | RuntimeException e) {
+      workspace.close();
+      throw e;
+    }
+  }
+
+  private static Directory openRoot(String path) throws IOException {
+    try {
+      return Directory.at(path);
+    } catch (OsError e) {
+      throw Failure.permanent(
+          e.isDenied() ? "PermissionDenied" : "InvalidTarget",
+          "%s; the worker runs as uid %d".formatted(e.getMessage(), Descriptor.uid()));
+    }
+  }
+
+  private void inspect() throws IOException {
+    if (!root.isWritable()) {
+      Stat.Attributes owner = root.stat().attributes();
+      throw Failure.permanent(
+          "PermissionDenied",
+          ("the worker, uid %d, cannot write to the volume, which has owner %d:%d and mode %04o;"
+                  + " its storage must be writable and apply the pod's fsGroup")
+              .formatted(Descriptor.uid(), owner.uid(), owner.gid(), owner.mode()));
+    }
+    if (root.find(workName) != null) {
+      work = root.directory(workName);
+      if (work.find(COMPLETE) != null) {
+        finishPublishing(work);
+        filled = true;
+        return;
+      }
+    }
+    if (target.replace()) {
+      return;
+    }
+    if (root.attribute(FILLED_BY).equals(receipt())) {
+      root.remove(workName);
+      filled = true;
+      return;
+    }
+    forEachForeign(
+        name -> {
+          throw Failure.permanent(
+              "TargetNotEmpty",
+              "the volume already holds data (%s), and replacing it was not asked for"
+                  .formatted(Names.display(name)));
+        });
+  }
+
+  private void forEachForeign(Directory.Visitor visitor) throws IOException {
+    root.forEach(
+        name -> {
+          if (!name.equals(LOST_AND_FOUND) && !name.equals(workName)) {
+            visitor.visit(name);
+          }
+        });
+  }
+
+  /** Names the transfer and what it left, so that a volume emptied since is not taken as filled. */
+  private String receipt() throws IOException {
+    var names = new AtomicLong();
+    forEachForeign(name -> names.addAndGet(name.hashCode() * 31L + 1));
+    return Names.raw(target.transferId()) + " " + Long.toHexString(names.get());
+  }
+
+  /** The volume's own directory. */
+  public Directory root() {
+    return root;
+  }
+
+  /** Free space, plus that of files which this transfer may replace. */
+  long freeBytes() throws IOException {
+    var bytes = new AtomicLong(root.freeBytes());
+    if (target.replace()) {
+      forEachForeign(name -> bytes.addAndGet(allocated(root, name)));
+    }
+    if (work != null) {
+      bytes.addAndGet(allocated(root, workName));
+    }
+    return bytes.get();
+  }
+
+  private static long allocated(Directory parent, String name) throws IOException {
+    Stat entry = parent.find(name);
+    var bytes = new AtomicLong(entry == null ? 0 : entry.allocated());
+    if (entry != null && entry.type() == Stat.DIRECTORY) {
+      try (Directory inside = parent.directory(name)) {
+        inside.forEach(child -> bytes.addAndGet(allocated(inside, child)));
+      }
+    }
+    return bytes.get();
+  }
+
+  @Override
+  public boolean isFilled() {
+    return filled;
+  }
+
+  @Override
+  public @Nullable Directory earlierWork() {
+    return work;
+  }
+
+  @Override
+  public Directory begin() throws IOException {
+    if (target.replace()) {
+      try {
+        forEachForeign(root::remove);
+      } catch (OsError e) {
+        throw e.isDenied() ? Failure.permanent("PermissionDenied", Failure.describe(e)) : e;
+      }
+    }
+    if (!root.attribute(FILLED_BY).isEmpty()) {
+      root.offerAttribute(FILLED_BY, "");
+    }
+    if (work == null) {
+      root.makeDirectory(workName, 0700);
+      work = root.directory(workName);
+    }
+    work.makeDirectory(PAYLOAD, 0700);
+    return work;
+  }
+
+  /** An empty directory for a tree, which cannot resume. The caller closes it. */
+  public Directory beginTree() throws IOException {
+    Directory opened = begin();
+    opened.forEach(opened::remove);
+    opened.makeDirectory(PAYLOAD, 0700);
+    return opened.directory(PAYLOAD);
+  }
+
+  @Override
+  public void publish() throws IOException {
+    Directory opened = Objects.requireNonNull(work);
+    opened.move(PAYLOAD, opened, COMPLETE);
+    opened.sync();
+    finishPublishing(opened);
+  }
+
+  private void finishPublishing(Directory opened) throws IOException {
+    try (Directory complete = opened.directory(COMPLETE)) {
+      complete.remove(LOST_AND_FOUND);
+      complete.forEach(name -> moveToRoot(complete, name));
+    }
+    root.offerAttribute(FILLED_BY, receipt());
+    root.sync();
+    root.remove(workName);
+    root.sync();
+  }
+
+  private void moveToRoot(Directory from, String name) throws IOException {
+    if (root.find(name) != null) {
+      throw Failure.permanent(
+          "TargetNotEmpty", Names.display(name) + " appeared in the volume while it was filled");
+    }
+    Stat entry = Objects.requireNonNull(from.find(name));
+    int mode = entry.attributes().mode();
+    // Moving a directory rewrites its "..", which needs the right to write to it.
+    boolean readOnly = entry.type() == Stat.DIRECTORY && (mode & 0200) == 0;
+    if (readOnly) {
+      from.setMode(name, mode | 0200);
+    }
+    from.move(name, root, name);
+    if (readOnly) {
+      root.setMode(name, mode);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (root) {
+      if (work != null) {
+        work.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,220 @@
+package io.decant.worker.source;
+
+import io.decant.protocol.ImageSource;
+import io.decant.worker.status.Failure;
+import io.decant.worker.status.Log;
+import io.decant.worker.status.Patience;
+import io.decant.worker.status.Progress;
+import java.io.IOException;
+import java.net.Authenticator;
+import java.net.HttpURLConnection;
+import java.net.InetSocketAddress;
+import java.net.PasswordAuthentication;
+import java.net.Proxy;
+import java.net.SocketTimeoutException;
+import java.net.URL;
+import java.net.UnknownHostException;
+import java.nio.charset.StandardCharsets;
+import java.security.cert.CertificateException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLSocketFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Requests with redirects and retries. It uses the JDK's blocking client, which starts faster and
+ * takes less CPU for each byte than the asynchronous one.
+ */
+final class Http {
+  private static final int MAX_REDIRECTS = 10;
+  private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
+
+  static {
+    // The JDK would otherwise drop a user's Host header, and a proxy's password for HTTPS.
+    System.setProperty("sun.net.http.allowRestrictedHeaders", "true");
+    System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+  }
+
+  private final ImageSource settings;
+  private final Patience patience;
+  private final Progress progress;
+  private @Nullable SSLSocketFactory tls;
+
+  /**
+   * A GET or, with a {@code form}, a POST. The headers follow redirects; the credentials do not.
+   */
+  record Request(
+      URL url, Map<String, String> headers, Credentials credentials, @Nullable String form) {
+    Request(URL url, Map<String, String> headers, Credentials credentials) {
+      this(url, headers, credentials, null);
+    }
+
+    Request with(String name, String value) {
+      var more = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
+      more.putAll(headers);
+      more.put(name, value);
+      return new Request(url, more, credentials, form);
+    }
+  }
+
+  Http(ImageSource settings, Patience patience, Progress progress) {
+    this.settings = settings;
+    this.patience = patience;
+    this.progress = progress;
+  }
+
+  /** Returns only a 200, a 206, or the 416 that an empty file gives to a range. */
+  Response send(Request request) throws IOException {
+    for (int failures = 1; ; failures++) {
+      Failure fault;
+      try {
+        Response response = sendWithChallenge(request);
+        int status = response.status();
+        if (status == 200 || status == 206 || status == 416) {
+          return response;
+        }
+        try (response) {
+          fault = response.asFailure();
+        }
+        // A Secret may be part-way through a rotation.
+        boolean mayRotate = response.isDenied() && settings.credentialsDir() != null;
+        if (status < 500 && status != 408 && status != 429 && !mayRotate) {
+          throw fault;
+        }
+      } catch (Failure named) {
+        throw named;
+      } catch (IOException e) {
+        fault = networkFault(request.url(), e);
+      }
+      pauseOrThrow(fault, failures);
+    }
+  }
+
+  void pauseOrThrow(Failure fault, int failures) throws IOException {
+    patience.pauseOrThrow(fault, failures, progress);
+  }
+
+  /** Names a fault that may pass. Throws one that the worker's own retries will not mend. */
+  Failure networkFault(URL url, IOException e) throws Failure {
+    String cause = Failure.describe(e).replaceAll("\\?\\S+", "");
+    for (Throwable inner = e; inner != null; inner = inner.getCause()) {
+      if (inner instanceof CertificateException || cause.startsWith("Wrong HTTPS hostname")) {
+        throw Failure.retry(
+            "TlsError",
+            "the certificate for %s is not trusted: %s".formatted(Urls.redact(url), cause));
+      }
+    }
+    if (e instanceof SocketTimeoutException) {
+      cause = "no answer for " + patience.stall().toMillis() / 1000.0 + " s";
+    } else if (e instanceof UnknownHostException) {
+      cause = "unknown host " + cause;
+    }
+    return Failure.retry("NetworkError", "cannot read " + Urls.redact(url) + ": " + cause);
+  }
+
+  private Response sendWithChallenge(Request request) throws IOException {
+    Response response = follow(request);
+    if (response.status() != 401 || !isHome(request, response.connection().getURL())) {
+      return response;
+    }
+    String challenge = response.header("WWW-Authenticate");
+    if (!request.credentials().renew(challenge)) {
+      return response;
+    }
+    response.close();
+    return follow(request);
+  }
+
+  private static boolean isHome(Request request, URL url) {
+    return Urls.origin(url).equals(Urls.origin(request.url()));
+  }
+
+  private Response follow(Request request) throws IOException {
+    URL url = request.url();
+    for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      Response response = exchange(url, request);
+      String location = response.header("Location");
+      if (!REDIRECTS.contains(response.status()) || location.isEmpty() || request.form() != null) {
+        return response;
+      }
+      response.close();
+      url = Urls.resolve(url, location);
+    }
+    throw Failure.retry(
+        "HttpError", Urls.redact(request.url()) + " redirects over " + MAX_REDIRECTS + " times");
+  }
+
+  private Response exchange(URL url, Request request) throws IOException {
+    HttpURLConnection connection = open(url);
+    connection.setInstanceFollowRedirects(false);
+    connection.setConnectTimeout((int) patience.stall().toMillis());
+    connection.setReadTimeout((int) patience.stall().toMillis());
+    connection.setRequestProperty("User-Agent", "decant");
+    connection.setRequestProperty("Accept", "*/*");
+    connection.setRequestProperty("Accept-Encoding", "identity");
+    request.headers().forEach(connection::setRequestProperty);
+    if (isHome(request, url)) {
+      try {
+        request.credentials().headers(url).forEach(connection::setRequestProperty);
+      } catch (IllegalArgumentException quotesTheSecret) {
+        throw Mounted.unusable("holds a line break or another character that HTTP forbids");
+      }
+    }
+    try {
+      String form = request.form();
+      if (form != null) {
+        connection.setDoOutput(true);
+        connection.getOutputStream().write(form.getBytes(StandardCharsets.UTF_8));
+      }
+      int status = connection.getResponseCode();
+      String range = request.headers().getOrDefault("Range", "");
+      Log.request("%s %s: %d".formatted(Urls.redact(url), range, status));
+      return new Response(connection, status);
+    } catch (IOException e) {
+      connection.disconnect();
+      throw e;
+    }
+  }
+
+  private HttpURLConnection open(URL url) throws IOException {
+    Optional<URL> proxy = Proxies.choose(settings.proxy(), url);
+    var connection =
+        (HttpURLConnection) url.openConnection(proxy.map(Http::via).orElse(Proxy.NO_PROXY));
+    proxy.map(URL::getUserInfo).map(ProxyLogin::new).ifPresent(connection::setAuthenticator);
+    if (connection instanceof HttpsURLConnection secure) {
+      if (tls == null) {
+        tls = Tls.sockets(settings.caDirs(), settings.insecure());
+      }
+      secure.setSSLSocketFactory(tls);
+    }
+    return connection;
+  }
+
+  private static Proxy via(URL proxy) {
+    int port = proxy.getPort() < 0 ? proxy.getDefaultPort() : proxy.getPort();
+    return new Proxy(Proxy.Type.HTTP, InetSocketAddress.createUnresolved(proxy.getHost(), port));
+  }
+
+  /** Answers a proxy's challenge, once, and never a server's. */
+  private static final class ProxyLogin extends Authenticator {
+    private final String[] login;
+    private boolean asked;
+
+    ProxyLogin(String userInfo) {
+      this.login = (userInfo.contains(":") ? userInfo : userInfo + ":").split(":", 2);
+    }
+
+    @Override
+    protected @Nullable PasswordAuthentication getPasswordAuthentication() {
+      if (asked || getRequestorType() != RequestorType.PROXY) {
+        return null;
+      }
+      asked = true;
+      return new PasswordAuthentication(
+          Urls.unescape(login[0]), Urls.unescape(login[1]).toCharArray());
+    }
+  }
+}

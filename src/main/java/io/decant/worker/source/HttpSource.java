@@ -1,0 +1,191 @@
+package io.decant.worker.source;
+
+import io.decant.worker.io.Source;
+import io.decant.worker.os.Memory;
+import io.decant.worker.status.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file behind a URL. A broken or silent connection is continued from its offset, and every answer
+ * must carry the first one's validator, so two versions are never spliced.
+ */
+final class HttpSource extends Source {
+  private static final Pattern CONTENT_RANGE =
+      Pattern.compile("(?i)bytes[ =](\\d{1,18})-(\\d{1,18})/(\\d{1,18}|\\*)");
+
+  /** Reading this much and dropping it is cheaper than another request. */
+  private static final long READ_THROUGH = 4L * Memory.MIB;
+
+  /** After a jump the reader may want only a table, so ranges start small and grow. */
+  private static final long FIRST_RANGE = 256 << 10;
+
+  private static final int RANGE_GROWTH = 16;
+  private static final long WHOLE = 1L << 56;
+
+  private final Http http;
+  private final Http.Request request;
+  private final byte[] chunk = new byte[128 << 10];
+  private final String validator;
+  private final String contentType;
+  private final boolean immutable;
+  private final long size;
+  private final boolean ranges;
+  private @Nullable Body body;
+  private long bodyOffset;
+  private long rangeBytes = WHOLE;
+
+  /** {@code end} and {@code fileSize} may be {@link #UNKNOWN}. */
+  private record Body(Response response, InputStream stream, long end, long fileSize) {}
+
+  /** An {@code immutable} file, such as one that is named by its digest, needs no validator. */
+  HttpSource(Http http, Http.Request request, boolean immutable) throws IOException {
+    this.http = http;
+    this.request = request;
+    this.immutable = immutable;
+    // Asking for a range shows whether ranges work, whatever the server advertises.
+    Body first = accept(http.send(request.with("Range", "bytes=0-")), 0);
+    this.validator = validatorOf(first.response());
+    this.contentType = first.response().header("Content-Type");
+    this.size = first.fileSize();
+    this.ranges = first.response().status() == 206 && size != UNKNOWN;
+  }
+
+  String contentType() {
+    return contentType;
+  }
+
+  @Override
+  public long size() {
+    return size;
+  }
+
+  @Override
+  public boolean seekable() {
+    return ranges && canContinue();
+  }
+
+  @Override
+  public String version() {
+    return seekable() ? size + " " + validator : "";
+  }
+
+  private boolean canContinue() {
+    return immutable || !validator.isEmpty();
+  }
+
+  /** Mirrors of one file may differ in its time, so a strong tag is used alone. */
+  private String validatorOf(Response response) {
+    String tag = response.header("ETag");
+    if (immutable) {
+      return "";
+    }
+    return tag.isEmpty() || tag.startsWith("W/") ? tag + response.header("Last-Modified") : tag;
+  }
+
+  @Override
+  protected int readAt(long offset, ByteBuffer into) throws IOException {
+    if (size != UNKNOWN && offset >= size) {
+      return -1;
+    }
+    for (int failures = 1; ; failures++) {
+      try {
+        return readOnce(offset, into);
+      } catch (Failure named) {
+        throw named;
+      } catch (IOException e) {
+        close();
+        Failure fault = http.networkFault(request.url(), e);
+        if (!canContinue()) {
+          throw Failure.startAgain(
+              fault.getMessage() + "; with no ETag or Last-Modified it cannot be continued");
+        }
+        http.pauseOrThrow(fault, failures);
+      }
+    }
+  }
+
+  private int readOnce(long offset, ByteBuffer into) throws IOException {
+    Body open = bodyFor(offset);
+    while (bodyOffset < offset) {
+      if (readChunk(open, offset - bodyOffset) < 0) {
+        throw new IOException("the body ended at byte " + bodyOffset);
+      }
+    }
+    int count = readChunk(open, into.remaining());
+    into.put(chunk, 0, Math.max(0, count));
+    return count;
+  }
+
+  private int readChunk(Body open, long wanted) throws IOException {
+    int count = open.stream().read(chunk, 0, (int) Math.min(chunk.length, wanted));
+    if (count < 0 && bodyOffset < Math.max(open.end(), size)) {
+      throw new IOException(
+          "the body ended at byte " + bodyOffset + " of " + Math.max(open.end(), size));
+    }
+    bodyOffset += Math.max(0, count);
+    return count;
+  }
+
+  private Body bodyFor(long offset) throws IOException {
+    boolean follows = offset >= bodyOffset && offset - bodyOffset <= READ_THROUGH;
+    if (body != null && follows && (body.end() == UNKNOWN || offset < body.end())) {
+      return body;
+    }
+    if (!canContinue()) {
+      throw new IOException("the server sent only part of the file");
+    }
+    close();
+    rangeBytes = follows ? Math.min(WHOLE, rangeBytes * RANGE_GROWTH) : FIRST_RANGE;
+    String last = ranges && offset + rangeBytes < size ? "" + (offset + rangeBytes - 1) : "";
+    Body next = accept(http.send(request.with("Range", "bytes=" + offset + "-" + last)), offset);
+    boolean resized = size != UNKNOWN && next.fileSize() != UNKNOWN && next.fileSize() != size;
+    if (resized || !validatorOf(next.response()).equals(validator)) {
+      close();
+      throw Failure.startAgain(Urls.redact(request.url()) + " changed while it was being read");
+    }
+    return next;
+  }
+
+  /** Takes an answer that holds {@code offset}; one that ignores the range starts at byte zero. */
+  private Body accept(Response response, long offset) throws IOException {
+    Matcher range = CONTENT_RANGE.matcher(response.header("Content-Range"));
+    if (response.status() == 416) {
+      response.close();
+      bodyOffset = 0;
+      body = new Body(response, InputStream.nullInputStream(), 0, 0);
+    } else if (response.status() == 200) {
+      long length = response.connection().getContentLengthLong();
+      bodyOffset = 0;
+      body = new Body(response, response.body(), length, length);
+    } else if (range.matches()
+        && Long.parseLong(range.group(1)) <= offset
+        && Long.parseLong(range.group(2)) >= offset) {
+      long total = range.group(3).equals("*") ? UNKNOWN : Long.parseLong(range.group(3));
+      bodyOffset = Long.parseLong(range.group(1));
+      body = new Body(response, response.body(), Long.parseLong(range.group(2)) + 1, total);
+    } else {
+      response.close();
+      throw Failure.retry(
+          "HttpError",
+          Urls.redact(request.url()) + " answered with a range that was not asked for");
+    }
+    return body;
+  }
+
+  @Override
+  public void close() throws IOException {
+    Body open = body;
+    body = null;
+    if (open != null && bodyOffset == open.end()) {
+      // A body that was read to its end leaves its connection free for the next request.
+      open.stream().close();
+    } else if (open != null) {
+      open.response().close();
+    }
+  }
+}

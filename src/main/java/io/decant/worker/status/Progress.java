@@ -1,0 +1,109 @@
+package io.decant.worker.status;
+
+import io.decant.protocol.Report;
+import io.decant.protocol.Report.State;
+import java.util.Map;
+
+/** What is known so far about the running job. Any thread may add to it. */
+public final class Progress {
+  private static final int MAX_MESSAGE = 500;
+
+  private final long startedNanos = System.nanoTime();
+  private long done;
+  private long moved;
+  private long total = Report.UNKNOWN;
+  private long virtualSize = Report.UNKNOWN;
+  private Map<String, String> labels = Map.of();
+  private String noticeReason = "";
+  private String notice = "";
+  private String fault = "";
+
+  /** Counts bytes that were moved, which also ends any fault. */
+  public synchronized void advance(long bytes) {
+    done += bytes;
+    moved += bytes;
+    fault = "";
+  }
+
+  /** Sets the count without adding to the rate: for a resumption, a restart or a skipped hole. */
+  public synchronized void jumpTo(long bytes) {
+    done = bytes;
+  }
+
+  public synchronized long done() {
+    return done;
+  }
+
+  public synchronized void total(long bytes) {
+    total = bytes;
+  }
+
+  public synchronized void virtualSize(long bytes) {
+    virtualSize = bytes;
+  }
+
+  public synchronized void labels(Map<String, String> forClaim) {
+    labels = Map.copyOf(forClaim);
+  }
+
+  /** Something that the controller turns into an event. It stays in every running report. */
+  public synchronized void notice(String reason, String message) {
+    if (!message.equals(notice)) {
+      Log.info(message);
+    }
+    noticeReason = reason;
+    notice = message;
+  }
+
+  /** A fault that is being retried. It shows until bytes move again. */
+  public synchronized void fault(String message) {
+    Log.fault(oneLine(message));
+    fault = message;
+  }
+
+  /** Like a fault, but nothing to log. */
+  public synchronized void waiting(String message) {
+    fault = message;
+  }
+
+  public synchronized Report running() {
+    return fault.isEmpty()
+        ? report(State.RUNNING, noticeReason, notice)
+        : report(State.RUNNING, "", fault);
+  }
+
+  public synchronized Report succeeded() {
+    total = total == Report.UNKNOWN ? done : total;
+    done = total;
+    return report(State.SUCCEEDED, "", "");
+  }
+
+  public synchronized Report failed(Failure failure) {
+    labels = Map.of();
+    return report(failure.state(), failure.reason(), failure.getMessage());
+  }
+
+  private Report report(State state, String reason, String message) {
+    double seconds = Math.max(0.001, (System.nanoTime() - startedNanos) / 1e9);
+    long shown = total == Report.UNKNOWN ? done : Math.min(done, total);
+    return new Report(
+        state,
+        reason,
+        oneLine(message),
+        shown,
+        total,
+        (long) (moved / seconds),
+        virtualSize,
+        labels);
+  }
+
+  /** Messages quote names from untrusted images, and must fit a termination message. */
+  private static String oneLine(String message) {
+    var line = new StringBuilder();
+    for (int i = 0; i < Math.min(message.length(), MAX_MESSAGE); i++) {
+      char each = message.charAt(i);
+      line.append(Character.isISOControl(each) ? ' ' : each);
+    }
+    return message.length() > MAX_MESSAGE ? line + "..." : line.toString();
+  }
+}
