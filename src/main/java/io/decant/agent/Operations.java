@@ -102,7 +102,9 @@ final class Operations {
     } catch (Refusal refusal) {
       ending.complete(new Ending(refusal.result(), refusal.reason()));
     } catch (IOException | UncheckedIOException fault) {
-      System.err.println(command + " failed: " + fault);
+      System.err.printf(
+          "%s of %s failed: %s%n",
+          command.getClass().getSimpleName(), command.volume().name(), fault);
       ending.complete(new Ending(Result.FAILED, String.valueOf(fault.getMessage())));
     } finally {
       ending.complete(new Ending(Result.FAILED, "The agent hit a fault; its log has the details."));

@@ -40,7 +40,8 @@ final class Programs {
 
   /** Runs a script whose mounts are its own, and end with it however it ends. */
   static void runWithPrivateMounts(String script, String... arguments) throws IOException {
-    Stream<String> shell = Stream.of("unshare", "-m", "sh", "-ec", script, "sh");
+    // Given a bare name, BusyBox's unshare would run its own shell, and that its own mount and cp.
+    Stream<String> shell = Stream.of("unshare", "-m", "/bin/sh", "-ec", script, "sh");
     run(Stream.concat(shell, Stream.of(arguments)).toArray(String[]::new));
   }
 
