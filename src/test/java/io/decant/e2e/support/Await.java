@@ -10,7 +10,9 @@ import org.awaitility.core.ThrowingRunnable;
 /** Polling with one patience for all cluster tests. */
 public final class Await {
   /** Long, because it ends only tests that fail, and machines are often busy. */
-  public static final Duration PATIENCE = Duration.ofSeconds(150);
+  public static final Duration PATIENCE =
+      Duration.ofSeconds(
+          Long.parseLong(System.getenv().getOrDefault("DECANT_PATIENCE", "150").strip()));
 
   private Await() {}
 

@@ -7,10 +7,9 @@ import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.Watch;
-import io.fabric8.kubernetes.client.Watcher;
-import io.fabric8.kubernetes.client.WatcherException;
 import io.fabric8.kubernetes.client.dsl.ExecWatch;
-import io.fabric8.kubernetes.client.dsl.Watchable;
+import io.fabric8.kubernetes.client.dsl.Informable;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
@@ -107,19 +106,26 @@ public final class Cluster {
   }
 
   /** Shows every version of the objects, until the result is closed. */
-  public static <T> Watch watch(Watchable<T> objects, Consumer<T> observer) {
-    return objects.watch(
-        new Watcher<T>() {
-          @Override
-          public void eventReceived(Action action, T object) {
-            observer.accept(object);
-          }
+  public static <T> Watch watch(Informable<T> objects, Consumer<T> observer) {
+    // An informer lists first, which spares it a kind of watch that older etcds cannot serve.
+    return objects.inform(
+            new ResourceEventHandler<T>() {
+              @Override
+              public void onAdd(T object) {
+                observer.accept(object);
+              }
 
-          @Override
-          public void onClose(WatcherException cause) {
-            System.err.println("A watch ended early: " + cause);
-          }
-        });
+              @Override
+              public void onUpdate(T before, T after) {
+                observer.accept(after);
+              }
+
+              @Override
+              public void onDelete(T object, boolean finalStateUnknown) {
+                observer.accept(object);
+              }
+            })
+        ::stop;
   }
 
   /** Runs a shell script in a running pod; the arguments are its {@code $1}, {@code $2}... */

@@ -30,6 +30,9 @@ public final class Sandbox implements AutoCloseable {
   private final List<Runnable> cleanUps = new CopyOnWriteArrayList<>();
   private final String namespace;
 
+  /** Cleans up after a run that is interrupted. */
+  private final Thread onExit = new Thread(this::delete);
+
   public Sandbox() {
     var wanted =
         new NamespaceBuilder()
@@ -39,6 +42,7 @@ public final class Sandbox implements AutoCloseable {
             .endMetadata()
             .build();
     namespace = admin.resource(wanted).create().getMetadata().getName();
+    Runtime.getRuntime().addShutdownHook(onExit);
     // Pods are refused until it exists.
     Await.until(
         "the default service account",
@@ -193,6 +197,11 @@ public final class Sandbox implements AutoCloseable {
   /** Starts the deletion of everything, and does not wait for it. */
   @Override
   public void close() {
+    Runtime.getRuntime().removeShutdownHook(onExit);
+    delete();
+  }
+
+  private void delete() {
     admin.namespaces().withName(namespace).delete();
     cleanUps.forEach(Runnable::run);
   }

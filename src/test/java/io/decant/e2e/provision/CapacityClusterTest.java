@@ -1,0 +1,123 @@
+package io.decant.e2e.provision;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.decant.api.Annotations;
+import io.decant.api.Claims;
+import io.decant.cluster.Pods;
+import io.decant.e2e.support.Await;
+import io.decant.e2e.support.Claim;
+import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.OnCluster;
+import io.decant.e2e.support.Sandbox;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** These share the 1 GiB pool {@code small} of each node, so they take turns and leave it empty. */
+@OnCluster
+@Execution(ExecutionMode.SAME_THREAD)
+class CapacityClusterTest {
+  private static final Map<String, String> SMALL = Map.of("pool", "small");
+
+  private final Sandbox sandbox;
+
+  CapacityClusterTest(Sandbox sandbox) {
+    this.sandbox = sandbox;
+  }
+
+  @AfterEach
+  void emptyThePools() {
+    sandbox.empty();
+  }
+
+  @Test
+  void aPoolIsNotPromisedTwice() {
+    String storageClass = sandbox.localClass(SMALL, Volumes::immediate);
+    List<Claim> claims =
+        Stream.of("a", "b", "c")
+            .map(name -> sandbox.claim(name).storageClass(storageClass).size("600Mi").create())
+            .toList();
+
+    Map<Boolean, List<Claim>> bound =
+        Await.until(
+            "two bound claims",
+            () ->
+                claims.stream()
+                    .collect(Collectors.partitioningBy(claim -> Claims.bound(claim.get()))),
+            groups -> groups.get(true).size() == 2);
+    Claim waiting = bound.get(false).getFirst();
+    Claim first = bound.get(true).getFirst();
+    Claim second = bound.get(true).getLast();
+
+    assertThat(Volumes.node(first.awaitBound())).isNotEqualTo(Volumes.node(second.awaitBound()));
+    assertThat(waiting.awaitEvent("InsufficientCapacity").getMessage())
+        .matches(
+            "Node .*: 600 MiB are needed, but pool small has 9\\d\\d MiB, of which 600 MiB are promised.");
+    Volumes.resize(second, "1200Mi");
+    assertThat(second.awaitEvent("VolumeResizeFailed").getMessage()).contains("600 MiB are needed");
+    assertThat(waiting.phase()).isEqualTo("Pending");
+
+    String freed = Volumes.node(first.awaitBound());
+    first.delete();
+    assertThat(Volumes.node(waiting.awaitBound())).isEqualTo(freed);
+  }
+
+  @Test
+  void aPodWhoseClaimDoesNotFitRunsOnAnotherNode() {
+    String storageClass = sandbox.localClass(SMALL, _ -> {});
+    Claim claim = sandbox.claim("data").storageClass(storageClass).size("600Mi").create();
+    sandbox
+        .claim("filler")
+        .storageClass(storageClass)
+        .size("600Mi")
+        .on(Cluster.nodeA())
+        .create()
+        .awaitBound();
+    // Both nodes are full at first, so whichever the scheduler chooses is a bad choice.
+    Claim blocker =
+        sandbox
+            .claim("blocker")
+            .storageClass(storageClass)
+            .size("600Mi")
+            .on(Cluster.nodeB())
+            .create();
+    blocker.awaitBound();
+    Pod pod = sandbox.shell().mount(claim).submit("echo ran >/mnt/data/file");
+    claim.awaitEvent("InsufficientCapacity");
+    boolean choseA = claim.annotation(Annotations.SELECTED_NODE).equals(Cluster.nodeA());
+
+    (choseA ? blocker : new Claim(sandbox, "filler", false)).delete();
+
+    claim.awaitEvent("Rescheduled");
+    assertThat(Volumes.node(claim.awaitBound()))
+        .isEqualTo(choseA ? Cluster.nodeB() : Cluster.nodeA());
+    Await.until(
+        "the pod to run",
+        () -> Pods.phase(Cluster.admin().resource(pod).require()).equals(Pods.SUCCEEDED));
+  }
+
+  @Test
+  void aVolumeIsDeletedFromAFullPool() {
+    String storageClass = sandbox.localClass(SMALL, _ -> {});
+    Claim greedy = sandbox.claim("greedy").storageClass(storageClass).on(Cluster.nodeA()).create();
+    String fill =
+        "cd /mnt/greedy; n=0; for size in 64M 1M 4k; do while fallocate -l $size $((n += 1)); do :; done; done; stat -f -c %a .";
+    assertThat(sandbox.shell().mount(greedy).run(fill)).endsWith("\n0");
+    Claim next = sandbox.claim("next").storageClass(storageClass).on(Cluster.nodeA()).create();
+    assertThat(next.awaitEvent("InsufficientCapacity").getMessage()).contains("0 MiB are free");
+
+    PersistentVolume volume = greedy.awaitBound();
+    greedy.delete();
+
+    Volumes.awaitDeleted(volume);
+    next.awaitBound();
+  }
+}
