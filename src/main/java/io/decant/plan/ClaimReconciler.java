@@ -32,6 +32,7 @@ public class ClaimReconciler implements Reconciler {
   private final ClaimStatus status;
   private final Handover handover;
   private final Temporaries temporaries;
+private final Turns turns;
 
   @Inject
   ClaimReconciler(
@@ -43,7 +44,7 @@ public class ClaimReconciler implements Reconciler {
       Pipeline pipeline,
       ClaimStatus status,
       Handover handover,
-      Temporaries temporaries) {
+      Temporaries temporaries, Turns turns) {
     this.queue = queue;
     this.caches = caches;
     this.views = views;
@@ -53,6 +54,7 @@ public class ClaimReconciler implements Reconciler {
     this.status = status;
     this.handover = handover;
     this.temporaries = temporaries;
+this.turns = turns;
   }
 
   void onClaim(@Observes @Changed PersistentVolumeClaim claim) {
@@ -65,8 +67,21 @@ public class ClaimReconciler implements Reconciler {
         .ifPresent(owner -> queue.add(this, owner));
   }
 
-  @Override
-  public Outcome reconcile(Key key) {
+  void onTurn(@Observes Turns.Came turn) {
+queue.add(this, turn.claim());
+}
+
+@Override
+public Outcome reconcile(Key key) {
+Outcome outcome = pass(key);
+String wait = outcome instanceof Outcome.Waiting waiting ? waiting.reason() : "";
+if (!wait.equals(Waits.FOR_TURN)) {
+turns.leave(key, wait.equals(Waits.FOR_WORKER));
+}
+return outcome;
+}
+
+private Outcome pass(Key key) {
     Optional<PersistentVolumeClaim> found = caches.claims().get(key);
     if (found.isEmpty()) {
       views.forget(this, key);

@@ -1,5 +1,8 @@
 package io.decant.plan;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.stream.Stream;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
 import io.decant.cluster.Caches;
@@ -49,7 +52,12 @@ public class Placement {
     return nodes.size() == 1 ? Optional.of(Meta.name(nodes.getFirst())) : Optional.empty();
   }
 
-  public boolean canLiveOn(PersistentVolumeClaim target, String node) {
+  /** The nodes that a pod on these claims will load, as far as they are known. */
+public Set<String> nodesOf(PersistentVolumeClaim... claims) {
+return Stream.of(claims).flatMap(claim -> chosenNode(claim).or(() -> home(claim)).stream()).collect(Collectors.toSet());
+}
+
+public boolean canLiveOn(PersistentVolumeClaim target, String node) {
     return caches.nodes().get(node).filter(nodesFor(target)).isPresent();
   }
 

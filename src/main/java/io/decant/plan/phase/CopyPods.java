@@ -1,5 +1,6 @@
 package io.decant.plan.phase;
 
+import io.decant.plan.Turns;
 import io.decant.access.Identity;
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
@@ -43,6 +44,7 @@ public class CopyPods {
 
   private final Workers workers;
   private final Filling filling;
+private final Turns turns;
   private final Placement placement;
   private final Mounts mounts;
   private final Identity identity;
@@ -55,9 +57,10 @@ public class CopyPods {
       Placement placement,
       Mounts mounts,
       Identity identity,
-      Writes writes) {
+      Writes writes, Turns turns) {
     this.workers = workers;
     this.filling = filling;
+this.turns = turns;
     this.placement = placement;
     this.mounts = mounts;
     this.identity = identity;
@@ -151,7 +154,8 @@ public class CopyPods {
         together
             ? new Job.Copy(pod.source(from), target, owners)
             : new Job.Receive(target, PORT, keyFile(pod), owners);
-    return filling.start(work, new Workers.Launch(pod, job));
+    turns.take(work, pod, placement.nodesOf(from, into));
+return filling.start(work, new Workers.Launch(pod, job));
   }
 
   private Pod startSender(Work work, PersistentVolumeClaim from, Key key) {

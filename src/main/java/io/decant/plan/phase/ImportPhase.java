@@ -1,5 +1,6 @@
 package io.decant.plan.phase;
 
+import io.decant.plan.Turns;
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
@@ -28,15 +29,17 @@ public class ImportPhase implements Phase {
   private final Slots slots;
   private final Workers workers;
   private final Filling filling;
+private final Turns turns;
   private final ImageAccess access;
   private final Placement placement;
 
   @Inject
   ImportPhase(
-      Slots slots, Workers workers, Filling filling, ImageAccess access, Placement placement) {
+      Slots slots, Workers workers, Filling filling, ImageAccess access, Placement placement, Turns turns) {
     this.slots = slots;
     this.workers = workers;
     this.filling = filling;
+this.turns = turns;
     this.access = access;
     this.placement = placement;
   }
@@ -82,6 +85,7 @@ public class ImportPhase implements Phase {
             access.provide((Image) work.request().origin(), work.target(), pod),
             work.request().content(),
             filling.target(work, into, pod, Meta.uid(work.target())));
-    return filling.start(work, new Workers.Launch(pod, job));
+    turns.take(work, pod, placement.nodesOf(into));
+return filling.start(work, new Workers.Launch(pod, job));
   }
 }
