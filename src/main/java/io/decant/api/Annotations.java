@@ -83,7 +83,7 @@ public final class Annotations {
   public static final String GRANT = DECANT + "grant";
   public static final String CONSUMER_NODE = DECANT + "consumerNode";
   public static final String PEER = DECANT + "peer";
-public static final String TURN = DECANT + "turn";
+  public static final String TURN = DECANT + "turn";
 
   private Annotations() {}
 }

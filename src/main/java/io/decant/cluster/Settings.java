@@ -18,11 +18,11 @@ public record Settings(
     String workerPullPolicy,
     int workerVerbosity,
     Optional<Duration> cloneFallbackAfter,
-    long importSizeCap, Limits limits) {
+    long importSizeCap,
+    Limits limits) {
 
-/** How many imports and copies may run at once. */
-public record Limits(int perNode, int perSource, int perNamespace) {}
-
+  /** How many imports and copies may run at once. */
+  public record Limits(int perNode, int perSource, int perNamespace) {}
 
   public static Settings read(SettingsReader reader) {
     return new Settings(
@@ -40,8 +40,9 @@ public record Limits(int perNode, int perSource, int perNamespace) {}
         reader.integer("decant.worker.verbosity", 1, 1, 3),
         reader.duration("decant.clone.fallback.after"),
         reader.bytes("decant.import.size.cap").orElse(100L << 30),
-new Limits(reader.integer("decant.transfers.per.node", 10, 1, 10_000),
-reader.integer("decant.transfers.per.source", 10, 1, 10_000),
-reader.integer("decant.transfers.per.namespace", 50, 1, 10_000)));
+        new Limits(
+            reader.integer("decant.transfers.per.node", 10, 1, 10_000),
+            reader.integer("decant.transfers.per.source", 10, 1, 10_000),
+            reader.integer("decant.transfers.per.namespace", 50, 1, 10_000)));
   }
 }

@@ -32,7 +32,7 @@ public class ClaimReconciler implements Reconciler {
   private final ClaimStatus status;
   private final Handover handover;
   private final Temporaries temporaries;
-private final Turns turns;
+  private final Turns turns;
 
   @Inject
   ClaimReconciler(
@@ -44,7 +44,8 @@ private final Turns turns;
       Pipeline pipeline,
       ClaimStatus status,
       Handover handover,
-      Temporaries temporaries, Turns turns) {
+      Temporaries temporaries,
+      Turns turns) {
     this.queue = queue;
     this.caches = caches;
     this.views = views;
@@ -54,7 +55,7 @@ private final Turns turns;
     this.status = status;
     this.handover = handover;
     this.temporaries = temporaries;
-this.turns = turns;
+    this.turns = turns;
   }
 
   void onClaim(@Observes @Changed PersistentVolumeClaim claim) {
@@ -68,20 +69,20 @@ this.turns = turns;
   }
 
   void onTurn(@Observes Turns.Came turn) {
-queue.add(this, turn.claim());
-}
+    queue.add(this, turn.claim());
+  }
 
-@Override
-public Outcome reconcile(Key key) {
-Outcome outcome = pass(key);
-String wait = outcome instanceof Outcome.Waiting waiting ? waiting.reason() : "";
-if (!wait.equals(Waits.FOR_TURN)) {
-turns.leave(key, wait.equals(Waits.FOR_WORKER));
-}
-return outcome;
-}
+  @Override
+  public Outcome reconcile(Key key) {
+    Outcome outcome = pass(key);
+    String wait = outcome instanceof Outcome.Waiting waiting ? waiting.reason() : "";
+    if (!wait.equals(Waits.FOR_TURN)) {
+      turns.leave(key, wait.equals(Waits.FOR_WORKER));
+    }
+    return outcome;
+  }
 
-private Outcome pass(Key key) {
+  private Outcome pass(Key key) {
     Optional<PersistentVolumeClaim> found = caches.claims().get(key);
     if (found.isEmpty()) {
       views.forget(this, key);

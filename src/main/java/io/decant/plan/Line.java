@@ -1,16 +1,17 @@
 package io.decant.plan;
 
+import io.decant.cluster.Settings;
+import io.decant.reconcile.Key;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.time.Instant;
-import io.decant.reconcile.Key;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.decant.cluster.Settings;
+
 /** Decides which waiting transfers may start. Namespaces take turns; within one, age decides. */
 final class Line {
   /**
@@ -46,18 +47,23 @@ final class Line {
     record Entry(Ticket ticket, int ahead) {}
     Map<String, Integer> ahead = new HashMap<>(byNamespace);
     List<Entry> entries = new ArrayList<>();
-    Comparator<Ticket> byAge = Comparator.comparing(Ticket::since).thenComparing(ticket -> ticket.claim().toString());
+    Comparator<Ticket> byAge =
+        Comparator.comparing(Ticket::since).thenComparing(ticket -> ticket.claim().toString());
     for (Ticket ticket : waiting.stream().sorted(byAge).toList()) {
       entries.add(new Entry(ticket, ahead.merge(ticket.claim().namespace(), 1, Integer::sum)));
     }
     entries.sort(
         Comparator.comparingInt(Entry::ahead)
-            .thenComparing(entry -> lastServed.getOrDefault(entry.ticket().claim().namespace(), Instant.EPOCH)));
+            .thenComparing(
+                entry ->
+                    lastServed.getOrDefault(entry.ticket().claim().namespace(), Instant.EPOCH)));
     Map<Key, Place> places = new HashMap<>();
     for (Entry entry : entries) {
       Ticket ticket = entry.ticket();
-      reached(ticket).ifPresentOrElse(
-          limit -> places.put(ticket.claim(), new Place(places.size() + 1, limit)), () -> occupy(ticket));
+      reached(ticket)
+          .ifPresentOrElse(
+              limit -> places.put(ticket.claim(), new Place(places.size() + 1, limit)),
+              () -> occupy(ticket));
     }
     return places;
   }
@@ -66,7 +72,8 @@ final class Line {
     if (byNamespace.getOrDefault(ticket.claim().namespace(), 0) >= limits.perNamespace()) {
       return Optional.of(limits.perNamespace() + " in this namespace");
     }
-    if (!ticket.source().isEmpty() && bySource.getOrDefault(ticket.source(), 0) >= limits.perSource()) {
+    if (!ticket.source().isEmpty()
+        && bySource.getOrDefault(ticket.source(), 0) >= limits.perSource()) {
       return Optional.of(limits.perSource() + " from this source");
     }
     if (ticket.nodes().isEmpty() && total >= (long) limits.perNode() * Math.max(1, nodeCount)) {

@@ -1,8 +1,5 @@
 package io.decant.plan;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-import java.util.stream.Stream;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
 import io.decant.cluster.Caches;
@@ -13,7 +10,10 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Where claims live, or may come to. */
 @ApplicationScoped
@@ -53,11 +53,13 @@ public class Placement {
   }
 
   /** The nodes that a pod on these claims will load, as far as they are known. */
-public Set<String> nodesOf(PersistentVolumeClaim... claims) {
-return Stream.of(claims).flatMap(claim -> chosenNode(claim).or(() -> home(claim)).stream()).collect(Collectors.toSet());
-}
+  public Set<String> nodesOf(PersistentVolumeClaim... claims) {
+    return Stream.of(claims)
+        .flatMap(claim -> chosenNode(claim).or(() -> home(claim)).stream())
+        .collect(Collectors.toSet());
+  }
 
-public boolean canLiveOn(PersistentVolumeClaim target, String node) {
+  public boolean canLiveOn(PersistentVolumeClaim target, String node) {
     return caches.nodes().get(node).filter(nodesFor(target)).isPresent();
   }
 

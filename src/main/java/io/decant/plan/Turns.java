@@ -1,34 +1,35 @@
 package io.decant.plan;
 
 import io.decant.api.Annotations;
-import jakarta.enterprise.context.ApplicationScoped;
+import io.decant.api.Meta;
 import io.decant.cluster.Caches;
 import io.decant.cluster.Changed;
-import java.util.Collection;
-import java.util.stream.Collectors;
 import io.decant.cluster.Digests;
-import java.time.Duration;
-import java.util.function.Function;
-import io.decant.reconcile.Halt;
-import java.util.HashMap;
-import java.util.HashSet;
+import io.decant.cluster.Pods;
+import io.decant.cluster.Settings;
+import io.decant.cluster.WorkerPod;
 import io.decant.protocol.ImageSource;
-import jakarta.inject.Inject;
-import java.time.Instant;
+import io.decant.reconcile.Halt;
 import io.decant.reconcile.Key;
-import java.util.List;
-import java.util.Map;
-import io.decant.api.Meta;
-import jakarta.enterprise.event.Observes;
 import io.decant.reconcile.Outcome;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.decant.cluster.Pods;
-import java.util.Set;
-import io.decant.cluster.Settings;
-import java.util.TreeSet;
-import io.decant.cluster.WorkerPod;
+import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Event;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Inject;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
 /**
  * Holds transfers back while too many run. What runs is read from the worker pods, so the limits
  * hold across a restart; the line itself forms again as each waiting claim gets its pass.
@@ -77,7 +78,11 @@ public class Turns {
       throw new Halt(
           new Outcome.Waiting(
               Waits.FOR_TURN,
-              "Number " + place.number() + " in the queue: at most " + place.limit() + " run at once.",
+              "Number "
+                  + place.number()
+                  + " in the queue: at most "
+                  + place.limit()
+                  + " run at once.",
               // Far back in a long line, the place is written less often.
               Duration.ofSeconds(5).plusMillis(200L * place.number())));
     }
@@ -85,10 +90,13 @@ public class Turns {
     waiting.remove(claim);
     starting.put(claim, new Line.Ticket(claim, now, source, nodes));
     lastServed.put(claim.namespace(), now);
-    writer.annotate(Map.of(Annotations.TURN, source + "," + String.join(",", new TreeSet<>(nodes))));
+    writer.annotate(
+        Map.of(Annotations.TURN, source + "," + String.join(",", new TreeSet<>(nodes))));
   }
 
-  /** The claim is not in line, or not any more. Nor has it a pod on its way, unless {@code started}. */
+  /**
+   * The claim is not in line, or not any more. Nor has it a pod on its way, unless {@code started}.
+   */
   synchronized void leave(Key claim, boolean started) {
     boolean waited = waiting.remove(claim) != null;
     if ((!started && starting.remove(claim) != null) || waited) {
@@ -105,15 +113,23 @@ public class Turns {
 
   private void callNext() {
     if (waiting.isEmpty()) {
-      lastServed.keySet().retainAll(running().stream().map(ticket -> ticket.claim().namespace()).collect(Collectors.toSet()));
+      lastServed
+          .keySet()
+          .retainAll(
+              running().stream()
+                  .map(ticket -> ticket.claim().namespace())
+                  .collect(Collectors.toSet()));
       return;
     }
     Map<Key, Line.Place> places = places();
-    waiting.keySet().stream().filter(claim -> !places.containsKey(claim)).forEach(claim -> came.fire(new Came(claim)));
+    waiting.keySet().stream()
+        .filter(claim -> !places.containsKey(claim))
+        .forEach(claim -> came.fire(new Came(claim)));
   }
 
   private Map<Key, Line.Place> places() {
-    return new Line(settings.limits(), caches.nodes().list().size(), running()).places(waiting.values(), lastServed);
+    return new Line(settings.limits(), caches.nodes().list().size(), running())
+        .places(waiting.values(), lastServed);
   }
 
   private Collection<Line.Ticket> running() {
@@ -121,9 +137,13 @@ public class Turns {
     starting.values().removeIf(ticket -> ticket.since().isBefore(stuck));
     Map<Key, Line.Ticket> running = new HashMap<>(starting);
     for (Pod pod : writers.apply(ALL)) {
-      boolean busy = Pods.phase(pod).equals(Pods.PENDING) ? Meta.created(pod).isAfter(stuck) : !Pods.ended(pod);
+      boolean busy =
+          Pods.phase(pod).equals(Pods.PENDING)
+              ? Meta.created(pod).isAfter(stuck)
+              : !Pods.ended(pod);
       if (busy && temporaries.sealed(pod)) {
-        Temporaries.ownerOf(pod, PersistentVolumeClaim.class).ifPresent(claim -> running.put(claim, ticket(claim, pod)));
+        Temporaries.ownerOf(pod, PersistentVolumeClaim.class)
+            .ifPresent(claim -> running.put(claim, ticket(claim, pod)));
       }
     }
     return running.values();

@@ -11,13 +11,14 @@ public final class Waits {
   public static final String FOR_VOLUME = "WaitingForVolume";
   public static final String FOR_WORKER = "WorkerStarting";
   public static final String FOR_TURN = "Queued";
-public static final String FOR_CLEANUP = "CleaningUp";
+  public static final String FOR_CLEANUP = "CleaningUp";
 
   private Waits() {}
 
   /** Whether a wait is part of any healthy transfer, and so deserves no warning. */
   public static boolean routine(String reason) {
-    return Set.of(IN_PROGRESS, FOR_CONSUMER, FOR_VOLUME, FOR_WORKER, FOR_TURN, FOR_CLEANUP).contains(reason);
+    return Set.of(IN_PROGRESS, FOR_CONSUMER, FOR_VOLUME, FOR_WORKER, FOR_TURN, FOR_CLEANUP)
+        .contains(reason);
   }
 
   public static Outcome.Waiting cleanup() {

@@ -1,6 +1,5 @@
 package io.decant.plan.phase;
 
-import io.decant.plan.Turns;
 import io.decant.access.Identity;
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
@@ -12,6 +11,7 @@ import io.decant.cluster.Pods;
 import io.decant.cluster.WorkerPod;
 import io.decant.cluster.Writes;
 import io.decant.plan.Placement;
+import io.decant.plan.Turns;
 import io.decant.plan.Waits;
 import io.decant.plan.Work;
 import io.decant.protocol.Job;
@@ -44,7 +44,7 @@ public class CopyPods {
 
   private final Workers workers;
   private final Filling filling;
-private final Turns turns;
+  private final Turns turns;
   private final Placement placement;
   private final Mounts mounts;
   private final Identity identity;
@@ -57,10 +57,11 @@ private final Turns turns;
       Placement placement,
       Mounts mounts,
       Identity identity,
-      Writes writes, Turns turns) {
+      Writes writes,
+      Turns turns) {
     this.workers = workers;
     this.filling = filling;
-this.turns = turns;
+    this.turns = turns;
     this.placement = placement;
     this.mounts = mounts;
     this.identity = identity;
@@ -155,7 +156,7 @@ this.turns = turns;
             ? new Job.Copy(pod.source(from), target, owners)
             : new Job.Receive(target, PORT, keyFile(pod), owners);
     turns.take(work, pod, placement.nodesOf(from, into));
-return filling.start(work, new Workers.Launch(pod, job));
+    return filling.start(work, new Workers.Launch(pod, job));
   }
 
   private Pod startSender(Work work, PersistentVolumeClaim from, Key key) {

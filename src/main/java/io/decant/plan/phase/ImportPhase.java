@@ -1,6 +1,5 @@
 package io.decant.plan.phase;
 
-import io.decant.plan.Turns;
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
@@ -10,6 +9,7 @@ import io.decant.plan.Phase;
 import io.decant.plan.Placement;
 import io.decant.plan.Slot;
 import io.decant.plan.Stage;
+import io.decant.plan.Turns;
 import io.decant.plan.Work;
 import io.decant.protocol.Job;
 import io.decant.reconcile.Key;
@@ -29,17 +29,22 @@ public class ImportPhase implements Phase {
   private final Slots slots;
   private final Workers workers;
   private final Filling filling;
-private final Turns turns;
+  private final Turns turns;
   private final ImageAccess access;
   private final Placement placement;
 
   @Inject
   ImportPhase(
-      Slots slots, Workers workers, Filling filling, ImageAccess access, Placement placement, Turns turns) {
+      Slots slots,
+      Workers workers,
+      Filling filling,
+      ImageAccess access,
+      Placement placement,
+      Turns turns) {
     this.slots = slots;
     this.workers = workers;
     this.filling = filling;
-this.turns = turns;
+    this.turns = turns;
     this.access = access;
     this.placement = placement;
   }
@@ -86,6 +91,6 @@ this.turns = turns;
             work.request().content(),
             filling.target(work, into, pod, Meta.uid(work.target())));
     turns.take(work, pod, placement.nodesOf(into));
-return filling.start(work, new Workers.Launch(pod, job));
+    return filling.start(work, new Workers.Launch(pod, job));
   }
 }

@@ -1,31 +1,34 @@
 package io.decant.e2e.datavolume;
 
-import io.decant.api.Annotations;
-import io.decant.e2e.support.Claim;
-import io.decant.api.Claims;
-import io.decant.e2e.support.Disk;
-import io.decant.e2e.support.Dv;
-import io.decant.e2e.support.FileServer;
-import java.io.IOException;
-import io.decant.e2e.support.Leaks;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import io.decant.api.Meta;
-import io.decant.e2e.support.OnCluster;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.decant.e2e.support.Sandbox;
-import io.decant.api.Sizes;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.decant.e2e.storage.TestStorage;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.decant.e2e.support.Dv.NOW;
 import static io.decant.e2e.support.Dv.fromClaim;
 import static io.decant.e2e.support.Dv.fromUrl;
 import static io.decant.e2e.support.Dv.storage;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.decant.api.Annotations;
+import io.decant.api.Claims;
+import io.decant.api.Meta;
+import io.decant.api.Sizes;
+import io.decant.e2e.storage.TestStorage;
+import io.decant.e2e.support.Claim;
+import io.decant.e2e.support.Disk;
+import io.decant.e2e.support.Dv;
+import io.decant.e2e.support.FileServer;
+import io.decant.e2e.support.Host;
+import io.decant.e2e.support.Leaks;
+import io.decant.e2e.support.OnCluster;
+import io.decant.e2e.support.Sandbox;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** The sizes that DataVolumes get, asked for or not. */
 @OnCluster
 class SizesClusterTest {
@@ -34,38 +37,84 @@ class SizesClusterTest {
   @Test
   void aBlankDiskHasExactlyItsSizeOnRealExt4(Sandbox sandbox) {
     Map<String, Long> sizes = Map.of("64Mi", 64L << 20, "512Mi", 512L << 20, "5Gi", 5L << 30);
-    List<Dv> volumes = sizes.keySet().stream()
-        .map(size -> Dv.create(sandbox, "disk-" + size.toLowerCase(Locale.ROOT), "source: {blank: {}}, preallocation: " + !size.equals("5Gi") + ", " + storage("decant-image", size))).toList();
+    List<Dv> volumes =
+        sizes.keySet().stream()
+            .map(
+                size ->
+                    Dv.create(
+                        sandbox,
+                        "disk-" + size.toLowerCase(Locale.ROOT),
+                        "source: {blank: {}}, preallocation: "
+                            + !size.equals("5Gi")
+                            + ", "
+                            + storage("decant-image", size)))
+            .toList();
     Claim[] claims = volumes.stream().map(Dv::claim).toArray(Claim[]::new);
 
     // Every byte of each disk has room, whether or not it was set aside.
-    String seen = sandbox.shell().mount(claims).run("for disk in /mnt/*/disk.img; do fallocate -l $(stat -c %s $disk) $disk; stat -c %s $disk; done");
+    String seen =
+        sandbox
+            .shell()
+            .mount(claims)
+            .run(
+                "for disk in /mnt/*/disk.img; do fallocate -l $(stat -c %s $disk) $disk; stat -c %s $disk; done");
 
     assertThat(seen.lines().map(Long::valueOf)).containsExactlyInAnyOrderElementsOf(sizes.values());
-    assertThat(new Dv(sandbox, "disk-64mi").awaitFilled().annotation(Annotations.PREALLOCATED)).isEqualTo("true");
+    assertThat(new Dv(sandbox, "disk-64mi").awaitFilled().annotation(Annotations.PREALLOCATED))
+        .isEqualTo("true");
   }
 
   @Test
-  void anImportTakesItsSizeFromTheImageUpToTheCap(Sandbox sandbox, FileServer server, @TempDir Path folder) throws IOException {
+  void anImportTakesItsSizeFromTheImageUpToTheCap(
+      Sandbox sandbox, FileServer server, @TempDir Path folder) throws IOException {
     Host.run(folder, "qemu-img create -q -f qcow2 huge.qcow2 101G");
-    Dv fitting = Dv.create(sandbox, "fitting", fromUrl(server.serve("disk", disk.qcow2(folder))) + storage("decant-local", ""), NOW);
-    Dv huge = Dv.create(sandbox, "huge", fromUrl(server.serve("huge", folder.resolve("huge.qcow2"))) + storage("decant-local", ""), NOW);
+    Dv fitting =
+        Dv.create(
+            sandbox,
+            "fitting",
+            fromUrl(server.serve("disk", disk.qcow2(folder))) + storage("decant-local", ""),
+            NOW);
+    Dv huge =
+        Dv.create(
+            sandbox,
+            "huge",
+            fromUrl(server.serve("huge", folder.resolve("huge.qcow2")))
+                + storage("decant-local", ""),
+            NOW);
 
     disk.assertIn(fitting.awaitFilled());
-    assertThat(Claims.requestedBytes(fitting.claim().get())).isEqualTo(Sizes.required(Disk.SIZE, 0.06));
-    assertThat(huge.awaitPhase("Failed").awaitCondition("Ready", "SizeRequired").message()).contains("101.0 GiB", "100.0 GiB");
+    assertThat(Claims.requestedBytes(fitting.claim().get()))
+        .isEqualTo(Sizes.required(Disk.SIZE, 0.06));
+    assertThat(huge.awaitPhase("Failed").awaitCondition("Ready", "SizeRequired").message())
+        .contains("101.0 GiB", "100.0 GiB");
     Leaks.awaitNone(Meta.uid(huge.get()));
   }
 
   @ParameterizedTest(name = "on a class whose smallest volume has {0} bytes")
   @ValueSource(longs = {0, 64 << 20})
   void aDiskGoesFromBlockToFilesystemAndBackWithNoSize(long smallest, Sandbox sandbox) {
-    TestStorage storage = TestStorage.in(sandbox, storageClass -> storageClass.setParameters(Map.of("smallest", Long.toString(smallest))));
+    TestStorage storage =
+        TestStorage.in(
+            sandbox,
+            storageClass ->
+                storageClass.setParameters(Map.of("smallest", Long.toString(smallest))));
     Claim first = storage.claim(sandbox, "first").block().size("16Mi").create();
     disk.writeTo(first);
 
-    Claim files = Dv.create(sandbox, "files", fromClaim(first) + storage(storage.name(), "", "volumeMode: Filesystem")).awaitFilled();
-    Claim last = Dv.create(sandbox, "last", fromClaim(files) + storage(storage.name(), "", "volumeMode: Block", "accessModes: [ReadWriteOnce]")).awaitFilled();
+    Claim files =
+        Dv.create(
+                sandbox,
+                "files",
+                fromClaim(first) + storage(storage.name(), "", "volumeMode: Filesystem"))
+            .awaitFilled();
+    Claim last =
+        Dv.create(
+                sandbox,
+                "last",
+                fromClaim(files)
+                    + storage(
+                        storage.name(), "", "volumeMode: Block", "accessModes: [ReadWriteOnce]"))
+            .awaitFilled();
 
     disk.assertIn(files, last);
     assertThat(Claims.capacityBytes(last.get())).isEqualTo(Claims.capacityBytes(first.get()));

@@ -2,12 +2,13 @@ package io.decant.e2e.storage;
 
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Cluster;
-import java.util.HashMap;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.Map;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.readiness.Readiness;
+import java.util.HashMap;
+import java.util.Map;
+
 /** The test backend's volumes and snapshots on one node, kept by a privileged pod. */
 final class NodeStore {
   private static final String NAMESPACE = "decant-test-storage";
@@ -18,9 +19,18 @@ final class NodeStore {
 
   private NodeStore(String node) {
     KubernetesClient admin = Cluster.admin();
-    admin.resource(new NamespaceBuilder().withNewMetadata().withName(NAMESPACE).endMetadata().build()).serverSideApply();
-    Await.until("the default service account", () -> admin.serviceAccounts().inNamespace(NAMESPACE).withName("default").get() != null);
-    Pod wanted = admin.getKubernetesSerialization().unmarshal("""
+    admin
+        .resource(
+            new NamespaceBuilder().withNewMetadata().withName(NAMESPACE).endMetadata().build())
+        .serverSideApply();
+    Await.until(
+        "the default service account",
+        () -> admin.serviceAccounts().inNamespace(NAMESPACE).withName("default").get() != null);
+    Pod wanted =
+        admin
+            .getKubernetesSerialization()
+            .unmarshal(
+                """
         apiVersion: v1
         kind: Pod
         metadata: {namespace: %s, name: store-%s}
@@ -38,22 +48,30 @@ final class NodeStore {
           volumes:
             - {name: root, hostPath: {path: %4$s, type: DirectoryOrCreate}}
             - {name: dev, hostPath: {path: /dev}}
-        """.formatted(NAMESPACE, node, Cluster.IMAGE, ROOT));
+        """
+                    .formatted(NAMESPACE, node, Cluster.IMAGE, ROOT));
     admin.resource(wanted).serverSideApply();
-    pod = Await.until("the store on " + node, () -> admin.resource(wanted).require(), Readiness::isPodReady);
+    pod =
+        Await.until(
+            "the store on " + node, () -> admin.resource(wanted).require(), Readiness::isPodReady);
   }
 
   static synchronized NodeStore on(String node) {
     return STORES.computeIfAbsent(node, NodeStore::new);
   }
 
-  /** Makes a volume, from the stored item {@code origin} unless that is empty, and returns its path. */
+  /**
+   * Makes a volume, from the stored item {@code origin} unless that is empty, and returns its path.
+   */
   String create(String name, String origin, boolean block, long bytes) {
     if (!origin.isEmpty()) {
       copy(origin, name);
     }
     return block
-        ? run("truncate -s $2 $1; losetup -j $PWD/$1 -nO NAME | grep . || losetup --find --show $PWD/$1", name, Long.toString(bytes))
+        ? run(
+            "truncate -s $2 $1; losetup -j $PWD/$1 -nO NAME | grep . || losetup --find --show $PWD/$1",
+            name,
+            Long.toString(bytes))
         : run("test -d $1 || mkdir -m 0777 $1; echo $PWD/$1", name);
   }
 
@@ -62,11 +80,16 @@ final class NodeStore {
   }
 
   void grow(String name, long bytes) {
-    run("test -d $1 || { truncate -s $2 $1; losetup -c $(losetup -j $PWD/$1 -nO NAME); }", name, Long.toString(bytes));
+    run(
+        "test -d $1 || { truncate -s $2 $1; losetup -c $(losetup -j $PWD/$1 -nO NAME); }",
+        name,
+        Long.toString(bytes));
   }
 
   void delete(String name) {
-    run("for device in $(losetup -j $PWD/$1 -nO NAME); do losetup -d $device; done; rm -rf $1", name);
+    run(
+        "for device in $(losetup -j $PWD/$1 -nO NAME); do losetup -d $device; done; rm -rf $1",
+        name);
   }
 
   private String run(String script, String... arguments) {

@@ -2,26 +2,27 @@ package io.decant.e2e.storage;
 
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
-import io.decant.e2e.support.Cluster;
-import java.util.function.Consumer;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import java.util.HashSet;
-import java.util.List;
 import io.decant.api.Meta;
+import io.decant.api.Sizes;
+import io.decant.api.VolumeSnapshot;
+import io.decant.e2e.storage.TestStorage.Operation;
+import io.decant.e2e.support.Cluster;
+import io.fabric8.kubernetes.api.model.EventBuilder;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.ObjectReferenceBuilder;
-import java.util.Optional;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
-import java.util.Set;
-import io.decant.api.Sizes;
-import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.api.model.TypedObjectReference;
-import io.decant.api.VolumeSnapshot;
-import io.decant.e2e.storage.TestStorage.Operation;
-import io.fabric8.kubernetes.api.model.EventBuilder;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
 /** The test backend's provisioner and resizer, with the checks that Kubernetes' sidecars make. */
 final class Provisioner {
   /** A stored volume or snapshot that a new volume starts as. */
@@ -36,7 +37,9 @@ final class Provisioner {
 
   void serve(PersistentVolumeClaim claim) {
     StorageClass storageClass = backend.classes.getByKey(String.valueOf(Claims.className(claim)));
-    if (storageClass == null || !Backend.serves(storageClass.getProvisioner()) || Meta.deleting(claim)) {
+    if (storageClass == null
+        || !Backend.serves(storageClass.getProvisioner())
+        || Meta.deleting(claim)) {
       return;
     }
     if (Claims.bound(claim)) {
@@ -61,23 +64,38 @@ final class Provisioner {
 
   private void provision(PersistentVolumeClaim claim, StorageClass storageClass) {
     TypedObjectReference wanted = claim.getSpec().getDataSourceRef();
-    boolean seeded = wanted != null && !storageClass.getProvisioner().equals(TestStorage.NAIVE_PROVISIONER);
+    boolean seeded =
+        wanted != null && !storageClass.getProvisioner().equals(TestStorage.NAIVE_PROVISIONER);
     Optional<Seed> seed = seeded ? seed(Meta.namespace(claim), wanted) : Optional.empty();
     Consumer<String> refuse = cause -> warn(claim, "ProvisioningFailed", cause);
     if ((seeded && seed.isEmpty())
-        || !new TestStorage(Meta.name(storageClass)).permits(seed.map(Seed::operation).orElse(Operation.PROVISION), refuse)) {
+        || !new TestStorage(Meta.name(storageClass))
+            .permits(seed.map(Seed::operation).orElse(Operation.PROVISION), refuse)) {
       return;
     }
     Optional<String> home = seed.map(found -> Backend.node(found.storage()));
     String node = Claims.selectedNode(claim).or(() -> home).orElseGet(Cluster::nodeA);
-    long bytes = Math.max(Claims.requestedBytes(claim), Long.parseLong(storageClass.getParameters().getOrDefault("smallest", "0")));
+    long bytes =
+        Math.max(
+            Claims.requestedBytes(claim),
+            Long.parseLong(storageClass.getParameters().getOrDefault("smallest", "0")));
     if (!home.orElse(node).equals(node)) {
       refuse.accept("the source is on another node");
-    } else if (seed.filter(found -> found.bytes() > Claims.requestedBytes(claim) || found.block() != Claims.block(claim)).isPresent()) {
+    } else if (seed.filter(
+            found ->
+                found.bytes() > Claims.requestedBytes(claim)
+                    || found.block() != Claims.block(claim))
+        .isPresent()) {
       refuse.accept("the claim is smaller than its source, or of another volume mode");
     } else {
       String name = "pvc-" + Meta.uid(claim);
-      String path = NodeStore.on(node).create(name, seed.map(found -> Meta.name(found.storage())).orElse(""), Claims.block(claim), bytes);
+      String path =
+          NodeStore.on(node)
+              .create(
+                  name,
+                  seed.map(found -> Meta.name(found.storage())).orElse(""),
+                  Claims.block(claim),
+                  bytes);
       Cluster.admin().resource(volume(name, claim, storageClass, node, path, bytes)).create();
       done.add(Meta.uid(claim));
     }
@@ -87,11 +105,31 @@ final class Provisioner {
   private Optional<Seed> seed(String namespace, TypedObjectReference wanted) {
     String key = namespace + "/" + wanted.getName();
     return switch (wanted.getKind()) {
-      case "PersistentVolumeClaim" -> Optional.ofNullable(backend.claims.getByKey(key)).filter(Claims::bound)
-          .map(source -> new Seed(Operation.CLONE, backend.volumes.getByKey(source.getSpec().getVolumeName()), Claims.capacityBytes(source), Claims.block(source)));
-      case "VolumeSnapshot" -> Optional.ofNullable(backend.snapshots.getByKey(key)).filter(VolumeSnapshot::ready)
-          .flatMap(snapshot -> Optional.ofNullable(backend.contents.getByKey(snapshot.status().boundVolumeSnapshotContentName()))
-              .map(content -> new Seed(Operation.RESTORE, content, snapshot.restoreBytes(), Claims.BLOCK.equals(content.getSpec().sourceVolumeMode()))));
+      case "PersistentVolumeClaim" ->
+          Optional.ofNullable(backend.claims.getByKey(key))
+              .filter(Claims::bound)
+              .map(
+                  source ->
+                      new Seed(
+                          Operation.CLONE,
+                          backend.volumes.getByKey(source.getSpec().getVolumeName()),
+                          Claims.capacityBytes(source),
+                          Claims.block(source)));
+      case "VolumeSnapshot" ->
+          Optional.ofNullable(backend.snapshots.getByKey(key))
+              .filter(VolumeSnapshot::ready)
+              .flatMap(
+                  snapshot ->
+                      Optional.ofNullable(
+                              backend.contents.getByKey(
+                                  snapshot.status().boundVolumeSnapshotContentName()))
+                          .map(
+                              content ->
+                                  new Seed(
+                                      Operation.RESTORE,
+                                      content,
+                                      snapshot.restoreBytes(),
+                                      Claims.BLOCK.equals(content.getSpec().sourceVolumeMode()))));
       default -> Optional.empty();
     };
   }
@@ -100,33 +138,55 @@ final class Provisioner {
   private void resize(PersistentVolumeClaim claim, TestStorage storage) {
     PersistentVolume volume = backend.volumes.getByKey(claim.getSpec().getVolumeName());
     long bytes = Claims.requestedBytes(claim);
-    if (volume == null || Sizes.storage(volume.getSpec().getCapacity()) >= bytes
+    if (volume == null
+        || Sizes.storage(volume.getSpec().getCapacity()) >= bytes
         || !storage.permits(Operation.RESIZE, cause -> warn(claim, "VolumeResizeFailed", cause))
         || !done.add(Meta.uid(claim) + bytes)) {
       return;
     }
     NodeStore.on(Backend.node(volume)).grow(Meta.name(volume), bytes);
     Backend.patch(volume, "{\"spec\": {\"capacity\": {\"storage\": \"%d\"}}}".formatted(bytes));
-    Backend.patchStatus(claim, """
+    Backend.patchStatus(
+        claim,
+        """
         {"conditions": [{"type": "FileSystemResizePending", "status": "True"}],
          "allocatedResources": {"storage": "%d"},
          "allocatedResourceStatuses": {"storage": "NodeResizePending"}}
-        """.formatted(bytes));
+        """
+            .formatted(bytes));
   }
 
   private void warn(PersistentVolumeClaim claim, String reason, String message) {
     if (done.add(Meta.uid(claim) + reason)) {
-      Cluster.admin().resource(new EventBuilder()
-          .withNewMetadata().withNamespace(Meta.namespace(claim)).withGenerateName("storage.").endMetadata()
-          .withInvolvedObject(reference(claim)).withType("Warning").withReason(reason).withMessage(message).build()).create();
+      Cluster.admin()
+          .resource(
+              new EventBuilder()
+                  .withNewMetadata()
+                  .withNamespace(Meta.namespace(claim))
+                  .withGenerateName("storage.")
+                  .endMetadata()
+                  .withInvolvedObject(reference(claim))
+                  .withType("Warning")
+                  .withReason(reason)
+                  .withMessage(message)
+                  .build())
+          .create();
     }
   }
 
-  private static PersistentVolume volume(String name, PersistentVolumeClaim claim, StorageClass storageClass, String node, String path, long bytes) {
+  private static PersistentVolume volume(
+      String name,
+      PersistentVolumeClaim claim,
+      StorageClass storageClass,
+      String node,
+      String path,
+      long bytes) {
     return new PersistentVolumeBuilder()
-        .withNewMetadata().withName(name)
+        .withNewMetadata()
+        .withName(name)
         .addToAnnotations(Annotations.PROVISIONED_BY, storageClass.getProvisioner())
-        .addToAnnotations(Backend.NODE, node).endMetadata()
+        .addToAnnotations(Backend.NODE, node)
+        .endMetadata()
         .withNewSpec()
         .withClaimRef(reference(claim))
         .withStorageClassName(Meta.name(storageClass))
@@ -135,14 +195,25 @@ final class Provisioner {
         .withVolumeMode(claim.getSpec().getVolumeMode())
         .addToCapacity("storage", Sizes.quantity(bytes))
         .withNewLocal(null, path)
-        .withNewNodeAffinity().withNewRequired().addNewNodeSelectorTerm()
-        .addToMatchExpressions(new NodeSelectorRequirement("kubernetes.io/hostname", "In", List.of(node)))
-        .endNodeSelectorTerm().endRequired().endNodeAffinity()
-        .endSpec().build();
+        .withNewNodeAffinity()
+        .withNewRequired()
+        .addNewNodeSelectorTerm()
+        .addToMatchExpressions(
+            new NodeSelectorRequirement("kubernetes.io/hostname", "In", List.of(node)))
+        .endNodeSelectorTerm()
+        .endRequired()
+        .endNodeAffinity()
+        .endSpec()
+        .build();
   }
 
   private static ObjectReference reference(PersistentVolumeClaim claim) {
-    return new ObjectReferenceBuilder().withApiVersion("v1").withKind(claim.getKind())
-        .withNamespace(Meta.namespace(claim)).withName(Meta.name(claim)).withUid(Meta.uid(claim)).build();
+    return new ObjectReferenceBuilder()
+        .withApiVersion("v1")
+        .withKind(claim.getKind())
+        .withNamespace(Meta.namespace(claim))
+        .withName(Meta.name(claim))
+        .withUid(Meta.uid(claim))
+        .build();
   }
 }

@@ -1,29 +1,36 @@
 package io.decant.e2e.storage;
 
 import io.decant.api.Annotations;
+import io.decant.api.Meta;
+import io.decant.api.VolumeSnapshot;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.List;
-import java.util.Map;
-import io.decant.api.Meta;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import java.util.Optional;
 import io.decant.e2e.support.Sandbox;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClassBuilder;
-import io.decant.api.VolumeSnapshot;
-import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
 /**
  * A storage class of a test-only backend that really provisions, clones, snapshots and expands
- * node-local volumes, as a CSI driver and its sidecars would. With {@code DECANT_CSI_DRIVER} set, it
- * is a class of that real driver instead, whose snapshot class must exist.
+ * node-local volumes, as a CSI driver and its sidecars would. With {@code DECANT_CSI_DRIVER} set,
+ * it is a class of that real driver instead, whose snapshot class must exist.
  */
 public record TestStorage(String name) {
   /** What the backend can be told to delay or refuse. */
-  public enum Operation { PROVISION, CLONE, SNAPSHOT, RESTORE, RESIZE }
+  public enum Operation {
+    PROVISION,
+    CLONE,
+    SNAPSHOT,
+    RESTORE,
+    RESIZE
+  }
 
   public static final String FAULT = "the backend is out of order";
   static final String DRIVER = "storage.test.decant.io";
@@ -41,9 +48,14 @@ public record TestStorage(String name) {
   /** Expandable, with immediate binding and reclaim Delete, unless changed. */
   public static TestStorage in(Sandbox sandbox, Consumer<StorageClass> change) {
     start();
-    StorageClass storageClass = new StorageClassBuilder()
-        .withNewMetadata().withGenerateName(sandbox.namespace() + "-").endMetadata()
-        .withProvisioner(REAL_DRIVER.orElse(DRIVER)).withAllowVolumeExpansion().build();
+    StorageClass storageClass =
+        new StorageClassBuilder()
+            .withNewMetadata()
+            .withGenerateName(sandbox.namespace() + "-")
+            .endMetadata()
+            .withProvisioner(REAL_DRIVER.orElse(DRIVER))
+            .withAllowVolumeExpansion()
+            .build();
     change.accept(storageClass);
     return new TestStorage(Meta.name(sandbox.create(storageClass)));
   }
@@ -53,7 +65,8 @@ public record TestStorage(String name) {
   }
 
   public static Consumer<StorageClass> preferring(String strategy) {
-    return storageClass -> storageClass.getMetadata().getAnnotations().put(Annotations.CLONE_STRATEGY, strategy);
+    return storageClass ->
+        storageClass.getMetadata().getAnnotations().put(Annotations.CLONE_STRATEGY, strategy);
   }
 
   public static Consumer<StorageClass> awaitingConsumer() {
@@ -66,7 +79,10 @@ public record TestStorage(String name) {
     snapshot.setMetadata(new ObjectMetaBuilder().withName(name).build());
     snapshot.setSpec(new VolumeSnapshot.Spec(new VolumeSnapshot.Source(source.name()), null));
     VolumeSnapshot created = source.sandbox().create(snapshot);
-    return Await.until("snapshot " + name, () -> Cluster.admin().resource(created).require(), VolumeSnapshot::ready);
+    return Await.until(
+        "snapshot " + name,
+        () -> Cluster.admin().resource(created).require(),
+        VolumeSnapshot::ready);
   }
 
   public Claim.Builder claim(Sandbox sandbox, String claim) {
@@ -103,17 +119,25 @@ public record TestStorage(String name) {
     define("VolumeSnapshotContent", "volumesnapshotcontents", "Cluster");
     define("VolumeSnapshotClass", "volumesnapshotclasses", "Cluster");
     for (String driver : List.of(DRIVER, DRIVER_WITHOUT_SNAPSHOTS)) {
-      apply("{apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: %s}}".formatted(driver));
+      apply(
+          "{apiVersion: storage.k8s.io/v1, kind: CSIDriver, metadata: {name: %s}}"
+              .formatted(driver));
     }
-    apply("{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotClass, metadata: {name: %s}, driver: %1$s, deletionPolicy: Retain}".formatted(DRIVER));
+    apply(
+        "{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotClass, metadata: {name: %s}, driver: %1$s, deletionPolicy: Retain}"
+            .formatted(DRIVER));
     Backend.start();
     started = true;
   }
 
   private static void define(String kind, String plural, String scope) {
-    var definition = Cluster.admin().resources(CustomResourceDefinition.class).withName(plural + "." + VolumeSnapshot.GROUP);
+    var definition =
+        Cluster.admin()
+            .resources(CustomResourceDefinition.class)
+            .withName(plural + "." + VolumeSnapshot.GROUP);
     if (definition.get() == null) {
-      apply("""
+      apply(
+          """
           apiVersion: apiextensions.k8s.io/v1
           kind: CustomResourceDefinition
           metadata:
@@ -129,9 +153,14 @@ public record TestStorage(String name) {
                 storage: true
                 subresources: {status: {}}
                 schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
-          """.formatted(kind, plural, scope));
+          """
+              .formatted(kind, plural, scope));
     }
-    Await.until(plural + " to be served", () -> String.valueOf(Cluster.admin().raw("/apis/snapshot.storage.k8s.io/v1")).contains("\"" + plural + "\""));
+    Await.until(
+        plural + " to be served",
+        () ->
+            String.valueOf(Cluster.admin().raw("/apis/snapshot.storage.k8s.io/v1"))
+                .contains("\"" + plural + "\""));
   }
 
   private static void apply(String yaml) {

@@ -1,20 +1,24 @@
 package io.decant.e2e.support;
 
-import java.util.concurrent.CountDownLatch;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.sun.net.httpserver.HttpHandler;
-import java.io.InterruptedIOException;
-import java.util.Arrays;
-import java.nio.file.Files;
-import java.util.HexFormat;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.Random;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
-/** A small disk of seeded noise with a hole in the middle, and the ways to compare a volume with it. */
+
+/**
+ * A small disk of seeded noise with a hole in the middle, and the ways to compare a volume with it.
+ */
 public final class Disk {
   public static final int SIZE = 4 << 20;
 
@@ -30,17 +34,21 @@ public final class Disk {
   }
 
   /** Serves it without ranges, and stops after three quarters until the latch opens. */
-public HttpHandler halting(CountDownLatch rest) {
-return exchange -> {
-exchange.sendResponseHeaders(200, SIZE);
-exchange.getResponseBody().write(bytes, 0, SIZE / 4 * 3);
-exchange.getResponseBody().flush();
-try { rest.await(); } catch (InterruptedException stopped) { throw new InterruptedIOException(); }
-exchange.getResponseBody().write(bytes, SIZE / 4 * 3, SIZE / 4);
-};
-}
+  public HttpHandler halting(CountDownLatch rest) {
+    return exchange -> {
+      exchange.sendResponseHeaders(200, SIZE);
+      exchange.getResponseBody().write(bytes, 0, SIZE / 4 * 3);
+      exchange.getResponseBody().flush();
+      try {
+        rest.await();
+      } catch (InterruptedException stopped) {
+        throw new InterruptedIOException();
+      }
+      exchange.getResponseBody().write(bytes, SIZE / 4 * 3, SIZE / 4);
+    };
+  }
 
-/** As {@code qemu-img} compresses it. */
+  /** As {@code qemu-img} compresses it. */
   public Path qcow2(Path folder) throws IOException {
     Files.write(folder.resolve("disk.raw"), bytes);
     Host.run(folder, "qemu-img convert -c -O qcow2 disk.raw disk.qcow2");
@@ -52,7 +60,9 @@ exchange.getResponseBody().write(bytes, SIZE / 4 * 3, SIZE / 4);
     try (FileServer server = new FileServer()) {
       StringBuilder script = new StringBuilder("wget -qO /tmp/disk " + server.serve("disk", bytes));
       for (Claim claim : claims) {
-        script.append("; dd if=/tmp/disk of=%s bs=512K count=1 conv=fsync; dd if=/tmp/disk of=%1$s bs=512K skip=7 seek=7 conv=fsync".formatted(path(claim)));
+        script.append(
+            "; dd if=/tmp/disk of=%s bs=512K count=1 conv=fsync; dd if=/tmp/disk of=%1$s bs=512K skip=7 seek=7 conv=fsync"
+                .formatted(path(claim)));
       }
       claims[0].sandbox().shell().mount(claims).run(script.toString());
     }
@@ -65,7 +75,10 @@ exchange.getResponseBody().write(bytes, SIZE / 4 * 3, SIZE / 4);
 
   public void assertIn(Shell shell, Claim... claims) {
     String script = Stream.of(claims).map(Disk::checksumScript).collect(joining("; "));
-    assertThat(shell.mountReadOnly(claims).run(script).lines()).as("checksums").hasSize(claims.length).containsOnly(checksum());
+    assertThat(shell.mountReadOnly(claims).run(script).lines())
+        .as("checksums")
+        .hasSize(claims.length)
+        .containsOnly(checksum());
   }
 
   /** Prints {@link #checksum} if the claim starts with this disk. */

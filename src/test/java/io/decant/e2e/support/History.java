@@ -1,15 +1,16 @@
 package io.decant.e2e.support;
 
 import io.decant.api.Annotations;
-import java.util.ArrayList;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Function;
+import io.decant.api.Meta;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.decant.api.Meta;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+
 /** Every version of a namespace's objects of one kind, from now until it is closed. */
 public final class History<T extends HasMetadata> implements AutoCloseable {
   private final List<T> versions = new CopyOnWriteArrayList<>();
@@ -22,12 +23,15 @@ public final class History<T extends HasMetadata> implements AutoCloseable {
   /** The successive values of something about the object of this name. */
   public List<String> changes(String name, Function<T, Optional<String>> value) {
     List<String> changes = new ArrayList<>();
-    versions.stream().filter(object -> Meta.name(object).equals(name)).flatMap(object -> value.apply(object).stream())
-        .forEachOrdered(next -> {
-          if (changes.isEmpty() || !changes.getLast().equals(next)) {
-            changes.add(next);
-          }
-        });
+    versions.stream()
+        .filter(object -> Meta.name(object).equals(name))
+        .flatMap(object -> value.apply(object).stream())
+        .forEachOrdered(
+            next -> {
+              if (changes.isEmpty() || !changes.getLast().equals(next)) {
+                changes.add(next);
+              }
+            });
     return changes;
   }
 
@@ -38,7 +42,9 @@ public final class History<T extends HasMetadata> implements AutoCloseable {
   /** The latest version of each object that Decant made for a transfer. */
   public List<T> temporaries() {
     Map<String, T> byUid = new LinkedHashMap<>();
-    versions.stream().filter(object -> Meta.has(object, Annotations.SEAL)).forEach(object -> byUid.put(Meta.uid(object), object));
+    versions.stream()
+        .filter(object -> Meta.has(object, Annotations.SEAL))
+        .forEach(object -> byUid.put(Meta.uid(object), object));
     return List.copyOf(byUid.values());
   }
 

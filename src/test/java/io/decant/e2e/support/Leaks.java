@@ -1,21 +1,26 @@
 package io.decant.e2e.support;
 
-import java.util.ArrayList;
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.KubernetesClient;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.decant.api.Labels;
-import java.util.List;
 import io.decant.api.Meta;
-import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.decant.api.VolumeSnapshot;
 import io.decant.api.VolumeSnapshotContent;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.ArrayList;
+import java.util.List;
+
 /** Looks through the whole cluster for what a transfer left behind. */
 public final class Leaks {
   private Leaks() {}
 
-  /** Waits until no pod, claim, Secret, snapshot or storage that served the claim of this UID is left. */
+  /**
+   * Waits until no pod, claim, Secret, snapshot or storage that served the claim of this UID is
+   * left.
+   */
   public static void awaitNone(String uid) {
     Await.asserted(() -> assertThat(of(uid)).as("what is left").isEmpty());
   }
@@ -24,7 +29,9 @@ public final class Leaks {
   public static void awaitNone(Claim... claims) {
     for (Claim claim : claims) {
       awaitNone(Meta.uid(claim.get()));
-      claim.await("no finalizer", now -> now.getFinalizers().stream().allMatch(name -> name.contains("kubernetes.io/")));
+      claim.await(
+          "no finalizer",
+          now -> now.getFinalizers().stream().allMatch(name -> name.contains("kubernetes.io/")));
     }
   }
 
@@ -33,11 +40,31 @@ public final class Leaks {
     List<HasMetadata> left = new ArrayList<>();
     left.addAll(admin.pods().inAnyNamespace().withLabel(Labels.OWNED_BY, uid).list().getItems());
     left.addAll(admin.secrets().inAnyNamespace().withLabel(Labels.OWNED_BY, uid).list().getItems());
-    left.addAll(admin.persistentVolumeClaims().inAnyNamespace().withLabel(Labels.OWNED_BY, uid).list().getItems());
-    admin.persistentVolumes().list().getItems().stream().filter(volume -> names(volume.getSpec().getClaimRef(), uid)).forEach(left::add);
-    if (admin.resources(CustomResourceDefinition.class).withName("volumesnapshotclasses." + VolumeSnapshot.GROUP).get() != null) {
-      left.addAll(admin.resources(VolumeSnapshot.class).inAnyNamespace().withLabel(Labels.OWNED_BY, uid).list().getItems());
-      admin.resources(VolumeSnapshotContent.class).list().getItems().stream().filter(content -> names(content.getSpec().volumeSnapshotRef(), uid)).forEach(left::add);
+    left.addAll(
+        admin
+            .persistentVolumeClaims()
+            .inAnyNamespace()
+            .withLabel(Labels.OWNED_BY, uid)
+            .list()
+            .getItems());
+    admin.persistentVolumes().list().getItems().stream()
+        .filter(volume -> names(volume.getSpec().getClaimRef(), uid))
+        .forEach(left::add);
+    if (admin
+            .resources(CustomResourceDefinition.class)
+            .withName("volumesnapshotclasses." + VolumeSnapshot.GROUP)
+            .get()
+        != null) {
+      left.addAll(
+          admin
+              .resources(VolumeSnapshot.class)
+              .inAnyNamespace()
+              .withLabel(Labels.OWNED_BY, uid)
+              .list()
+              .getItems());
+      admin.resources(VolumeSnapshotContent.class).list().getItems().stream()
+          .filter(content -> names(content.getSpec().volumeSnapshotRef(), uid))
+          .forEach(left::add);
     }
     return left.stream().map(object -> object.getKind() + " " + Meta.key(object)).toList();
   }

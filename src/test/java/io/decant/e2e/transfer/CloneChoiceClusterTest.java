@@ -1,28 +1,30 @@
 package io.decant.e2e.transfer;
 
-import io.decant.api.Annotations;
-import io.decant.e2e.support.Await;
-import io.decant.e2e.support.Claim;
-import io.decant.api.Claims;
-import io.decant.e2e.support.Cluster;
-import io.decant.e2e.support.Disk;
-import java.util.Iterator;
-import io.decant.e2e.support.Leaks;
-import java.util.List;
-import java.util.Map;
-import io.decant.e2e.support.OnCluster;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
-import io.decant.e2e.support.Sandbox;
-import io.decant.api.StorageProfile;
-import org.junit.jupiter.api.Test;
-import io.decant.e2e.storage.TestStorage;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.decant.e2e.storage.TestStorage.awaitingConsumer;
 import static io.decant.e2e.storage.TestStorage.preferring;
 import static io.decant.e2e.support.Populators.cloning;
 import static io.decant.e2e.support.Transfers.follow;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.decant.api.Annotations;
+import io.decant.api.Claims;
+import io.decant.api.StorageProfile;
+import io.decant.e2e.storage.TestStorage;
 import io.decant.e2e.storage.TestStorage.Operation;
+import io.decant.e2e.support.Await;
+import io.decant.e2e.support.Claim;
+import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.Disk;
+import io.decant.e2e.support.Leaks;
+import io.decant.e2e.support.OnCluster;
+import io.decant.e2e.support.Sandbox;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
 /** What the planner waits for, refuses and falls back from. Its whole table is in PlannerTest. */
 @OnCluster
 class CloneChoiceClusterTest {
@@ -31,7 +33,9 @@ class CloneChoiceClusterTest {
   @Test
   void aCloneWaitsForItsSourceAndNamesWhatIsWrongWithIt(Sandbox sandbox) {
     TestStorage storage = TestStorage.in(sandbox);
-    Claim early = cloning(storage.claim(sandbox, "early"), sandbox, "PersistentVolumeClaim", "source").create();
+    Claim early =
+        cloning(storage.claim(sandbox, "early"), sandbox, "PersistentVolumeClaim", "source")
+            .create();
     early.awaitEvent("CloneWithoutSource");
     Claim source = storage.claim(sandbox, "source").create();
     follow(early);
@@ -39,9 +43,14 @@ class CloneChoiceClusterTest {
     Claim small = cloning(storage.claim(sandbox, "small").size("32Mi"), source).create();
     Claim classless = cloning(sandbox.claim("classless").storageClass(""), source).create();
     Claim misspelt = cloning(sandbox.claim("misspelt").storageClass("absent"), source).create();
-    Claim unset = cloning(sandbox.claim("unset").edit(claim -> claim.getSpec().setStorageClassName(null)), source).create();
+    Claim unset =
+        cloning(
+                sandbox.claim("unset").edit(claim -> claim.getSpec().setStorageClassName(null)),
+                source)
+            .create();
 
-    assertThat(small.awaitEvent("CloneValidationFailed").getMessage()).contains("33554432", "67108864");
+    assertThat(small.awaitEvent("CloneValidationFailed").getMessage())
+        .contains("33554432", "67108864");
     assertThat(classless.awaitEvent("ErrClaimNotValid").getMessage()).contains("storage class");
     assertThat(misspelt.awaitEvent("ErrClaimNotValid").getMessage()).contains("absent");
     unset.awaitAnnotation(Annotations.REASON, "NoStorageClass");
@@ -49,24 +58,35 @@ class CloneChoiceClusterTest {
 
   @Test
   void eachObstacleFallsBackToACopyAndIsNamed(Sandbox sandbox) {
-    TestStorage plain = TestStorage.in(sandbox, storage -> storage.setProvisioner(TestStorage.DRIVER_WITHOUT_SNAPSHOTS));
-    TestStorage rigid = TestStorage.in(sandbox, preferring("csi-clone").andThen(storage -> {
-      storage.setProvisioner(TestStorage.DRIVER_WITHOUT_SNAPSHOTS);
-      storage.setAllowVolumeExpansion(false);
-    }));
+    TestStorage plain =
+        TestStorage.in(
+            sandbox, storage -> storage.setProvisioner(TestStorage.DRIVER_WITHOUT_SNAPSHOTS));
+    TestStorage rigid =
+        TestStorage.in(
+            sandbox,
+            preferring("csi-clone")
+                .andThen(
+                    storage -> {
+                      storage.setProvisioner(TestStorage.DRIVER_WITHOUT_SNAPSHOTS);
+                      storage.setAllowVolumeExpansion(false);
+                    }));
     Claim source = plain.claim(sandbox, "source").create();
     disk.writeTo(source);
 
-    Map<String, Claim> byReason = Map.of(
-        "NoVolumeSnapshotClass", cloning(plain.claim(sandbox, "a"), source).create(),
-        "IncompatibleVolumeModes", cloning(rigid.claim(sandbox, "b").block(), source).create(),
-        "NoVolumeExpansion", cloning(rigid.claim(sandbox, "c").size("100Mi"), source).create(),
-        "IncompatibleProvisioners", cloning(sandbox.claim("d").on(Cluster.nodeA()), source).create());
+    Map<String, Claim> byReason =
+        Map.of(
+            "NoVolumeSnapshotClass", cloning(plain.claim(sandbox, "a"), source).create(),
+            "IncompatibleVolumeModes", cloning(rigid.claim(sandbox, "b").block(), source).create(),
+            "NoVolumeExpansion", cloning(rigid.claim(sandbox, "c").size("100Mi"), source).create(),
+            "IncompatibleProvisioners",
+                cloning(sandbox.claim("d").on(Cluster.nodeA()), source).create());
 
-    byReason.forEach((reason, claim) -> {
-      assertThat(claim.awaitEvent(reason).getMessage()).isEqualTo(claim.annotation(Annotations.CLONE_FALLBACK_REASON));
-      assertThat(follow(claim).annotation(Annotations.CLONE_TYPE)).isEqualTo("copy");
-    });
+    byReason.forEach(
+        (reason, claim) -> {
+          assertThat(claim.awaitEvent(reason).getMessage())
+              .isEqualTo(claim.annotation(Annotations.CLONE_FALLBACK_REASON));
+          assertThat(follow(claim).annotation(Annotations.CLONE_TYPE)).isEqualTo("copy");
+        });
     disk.assertIn(byReason.values().toArray(Claim[]::new));
   }
 
@@ -74,7 +94,10 @@ class CloneChoiceClusterTest {
   void localVolumesAreClonedByTheirProvisionerAndCopiedToAnotherNode(Sandbox sandbox) {
     Claim source = sandbox.claim("source").on(Cluster.nodeA()).create();
     disk.writeTo(source);
-    Claim near = cloning(sandbox.claim("near").size("80Mi"), source).annotate(Annotations.BIND_IMMEDIATELY, "true").create();
+    Claim near =
+        cloning(sandbox.claim("near").size("80Mi"), source)
+            .annotate(Annotations.BIND_IMMEDIATELY, "true")
+            .create();
     Claim far = cloning(sandbox.claim("far"), source).create();
 
     disk.assertIn(sandbox.shell().on(Cluster.nodeB()), far);
@@ -92,7 +115,8 @@ class CloneChoiceClusterTest {
     disk.writeTo(source);
     TestStorage.snapshot(source, "frozen");
 
-    Claim far = cloning(storage.claim(sandbox, "far"), sandbox, "VolumeSnapshot", "frozen").create();
+    Claim far =
+        cloning(storage.claim(sandbox, "far"), sandbox, "VolumeSnapshot", "frozen").create();
 
     disk.assertIn(sandbox.shell().on(Cluster.nodeB()), far);
     Leaks.awaitNone(far);
@@ -109,10 +133,14 @@ class CloneChoiceClusterTest {
     claim.awaitAnnotation(Annotations.CLONE_TYPE, "snapshot");
 
     var profile = Cluster.admin().resources(StorageProfile.class).withName(storage.name());
-    profile.patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": {\"cloneStrategy\": \"copy\"}}");
-    Await.until("the profile to prefer a copy", () -> "copy".equals(profile.require().getStatus().cloneStrategy()));
+    profile.patch(
+        PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": {\"cloneStrategy\": \"copy\"}}");
+    Await.until(
+        "the profile to prefer a copy",
+        () -> "copy".equals(profile.require().getStatus().cloneStrategy()));
 
-    Iterator<String> reasons = List.of("SnapshotFailed", "ProvisioningFailed", "ResizeStuck").iterator();
+    Iterator<String> reasons =
+        List.of("SnapshotFailed", "ProvisioningFailed", "ResizeStuck").iterator();
     for (Operation operation : operations) {
       claim.awaitAnnotation(Annotations.REASON, reasons.next());
       assertThat(claim.annotation(Annotations.CLONE_ERROR)).contains(TestStorage.FAULT);

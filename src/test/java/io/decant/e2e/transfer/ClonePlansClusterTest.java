@@ -1,26 +1,28 @@
 package io.decant.e2e.transfer;
 
-import io.decant.api.Annotations;
-import io.decant.e2e.support.Claim;
-import io.decant.api.Claims;
-import io.decant.e2e.support.Cluster;
-import io.decant.e2e.support.Disk;
-import io.decant.e2e.support.History;
-import io.decant.api.Labels;
-import io.decant.e2e.support.Leaks;
-import io.decant.api.Meta;
-import io.decant.e2e.support.OnCluster;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.decant.e2e.support.Sandbox;
-import io.decant.e2e.support.Shell;
-import org.junit.jupiter.api.Test;
-import io.decant.e2e.storage.TestStorage;
-import io.decant.api.VolumeSnapshot;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.decant.e2e.storage.TestStorage.awaitingConsumer;
 import static io.decant.e2e.storage.TestStorage.preferring;
 import static io.decant.e2e.support.Populators.cloning;
 import static io.decant.e2e.support.Transfers.follow;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.decant.api.Annotations;
+import io.decant.api.Claims;
+import io.decant.api.Labels;
+import io.decant.api.Meta;
+import io.decant.api.VolumeSnapshot;
+import io.decant.e2e.storage.TestStorage;
+import io.decant.e2e.support.Claim;
+import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.Disk;
+import io.decant.e2e.support.History;
+import io.decant.e2e.support.Leaks;
+import io.decant.e2e.support.OnCluster;
+import io.decant.e2e.support.Sandbox;
+import io.decant.e2e.support.Shell;
+import io.fabric8.kubernetes.api.model.Pod;
+import org.junit.jupiter.api.Test;
+
 /** The five plans, across namespaces. This class also runs against a real CSI driver. */
 @OnCluster
 class ClonePlansClusterTest {
@@ -38,15 +40,29 @@ class ClonePlansClusterTest {
     TestStorage snapshots = TestStorage.in(golden, storage -> storage.setReclaimPolicy("Retain"));
     Claim source = source(snapshots);
     try (var pods = new History<>(golden, Pod.class)) {
-      Claim copied = cloning(TestStorage.in(golden, preferring("copy")).claim(tenant, "copied"), source).create();
+      Claim copied =
+          cloning(TestStorage.in(golden, preferring("copy")).claim(tenant, "copied"), source)
+              .create();
       Claim restored = cloning(snapshots.claim(tenant, "restored"), source).create();
-      Claim cloned = cloning(TestStorage.in(golden, preferring("csi-clone")).claim(tenant, "cloned"), source).create();
+      Claim cloned =
+          cloning(TestStorage.in(golden, preferring("csi-clone")).claim(tenant, "cloned"), source)
+              .create();
 
       assertPlan(copied, "copy", "CloneInProgress", "RebindInProgress");
-      assertPlan(restored, "snapshot", "VolumeSnapshotClassSelected", "SnapshotForSmartCloneInProgress", "CloneFromSnapshotSourceInProgress", "RebindInProgress");
+      assertPlan(
+          restored,
+          "snapshot",
+          "VolumeSnapshotClassSelected",
+          "SnapshotForSmartCloneInProgress",
+          "CloneFromSnapshotSourceInProgress",
+          "RebindInProgress");
       assertPlan(cloned, "csi-clone", "CSICloneInProgress", "RebindInProgress");
-      assertThat(pods.temporaries()).as("only the copy needs a pod").map(Meta::name).containsExactly("clone-target-pod-" + Meta.uid(copied.get()));
-      assertThat(restored.awaitBound().getSpec().getPersistentVolumeReclaimPolicy()).isEqualTo("Retain");
+      assertThat(pods.temporaries())
+          .as("only the copy needs a pod")
+          .map(Meta::name)
+          .containsExactly("clone-target-pod-" + Meta.uid(copied.get()));
+      assertThat(restored.awaitBound().getSpec().getPersistentVolumeReclaimPolicy())
+          .isEqualTo("Retain");
       disk.assertIn(copied, restored, cloned);
     }
   }
@@ -58,19 +74,31 @@ class ClonePlansClusterTest {
     VolumeSnapshot snapshot = TestStorage.snapshot(source, "frozen");
     new Disk(40).writeTo(source);
 
-    Claim restored = cloning(storage.claim(tenant, "restored"), golden, "VolumeSnapshot", "frozen").create();
-    Claim copied = cloning(tenant.claim("copied").on(Cluster.nodeB()), golden, "VolumeSnapshot", "frozen").create();
+    Claim restored =
+        cloning(storage.claim(tenant, "restored"), golden, "VolumeSnapshot", "frozen").create();
+    Claim copied =
+        cloning(tenant.claim("copied").on(Cluster.nodeB()), golden, "VolumeSnapshot", "frozen")
+            .create();
 
     assertPlan(restored, "snapshot", "CloneFromSnapshotSourceInProgress", "RebindInProgress");
-    assertPlan(copied, "copy", "NoProvisionerMatch", "CloneFromSnapshotSourceInProgress", "CloneInProgress", "RebindInProgress");
+    assertPlan(
+        copied,
+        "copy",
+        "NoProvisionerMatch",
+        "CloneFromSnapshotSourceInProgress",
+        "CloneInProgress",
+        "RebindInProgress");
     disk.assertIn(restored);
     disk.assertIn(tenant.shell().on(Cluster.nodeB()), copied);
-    assertThat(Cluster.admin().resource(snapshot).require().ready()).as("the user's snapshot stays").isTrue();
+    assertThat(Cluster.admin().resource(snapshot).require().ready())
+        .as("the user's snapshot stays")
+        .isTrue();
   }
 
   @Test
   void aLargerTargetIsGrownByARestrictedPodOnItsConsumersNode() {
-    TestStorage storage = TestStorage.in(golden, preferring("csi-clone").andThen(awaitingConsumer()));
+    TestStorage storage =
+        TestStorage.in(golden, preferring("csi-clone").andThen(awaitingConsumer()));
     Claim files = storage.claim(golden, "files").on(Cluster.nodeA()).create();
     Claim device = storage.claim(golden, "device").block().on(Cluster.nodeA()).create();
     disk.writeTo(files, device);
@@ -87,12 +115,17 @@ class ClonePlansClusterTest {
         assertPlan(claim, "csi-clone", "PrepClaimInProgress");
         assertThat(Claims.capacityBytes(claim.get())).isEqualTo(128 << 20);
       }
-      assertThat(pods.temporaries()).isNotEmpty().allSatisfy(pod -> {
-        assertThat(Meta.name(pod)).startsWith("prep-");
-        assertThat(Meta.labels(pod)).containsEntry("cdi.kubevirt.io", "cdi-populator-prep").containsAllEntriesOf(Labels.COMMON);
-        assertThat(pod.getSpec().getNodeName()).isEqualTo(Cluster.nodeA());
-        assertThat(pod.getSpec().getSecurityContext().getFsGroup()).isNull();
-      });
+      assertThat(pods.temporaries())
+          .isNotEmpty()
+          .allSatisfy(
+              pod -> {
+                assertThat(Meta.name(pod)).startsWith("prep-");
+                assertThat(Meta.labels(pod))
+                    .containsEntry("cdi.kubevirt.io", "cdi-populator-prep")
+                    .containsAllEntriesOf(Labels.COMMON);
+                assertThat(pod.getSpec().getNodeName()).isEqualTo(Cluster.nodeA());
+                assertThat(pod.getSpec().getSecurityContext().getFsGroup()).isNull();
+              });
     }
   }
 
@@ -102,7 +135,10 @@ class ClonePlansClusterTest {
     Claim source = source(storage);
     try (Shell.Session writer = golden.shell().mount(source).start()) {
       Claim patient = cloning(storage.claim(tenant, "patient"), source).create();
-      Claim eager = cloning(storage.claim(tenant, "eager"), source).annotate(Annotations.CLONE_IN_USE, "true").create();
+      Claim eager =
+          cloning(storage.claim(tenant, "eager"), source)
+              .annotate(Annotations.CLONE_IN_USE, "true")
+              .create();
 
       assertPlan(eager, "snapshot", "SnapshotForSmartCloneInProgress");
       disk.assertIn(eager);
@@ -119,9 +155,14 @@ class ClonePlansClusterTest {
 
   private void assertPlan(Claim claim, String strategy, String... reasons) {
     follow(claim);
-    assertThat(Meta.annotations(claim.get())).containsEntry(Annotations.CLONE_TYPE, strategy).containsEntry(Annotations.CLONE_PHASE, "Succeeded");
+    assertThat(Meta.annotations(claim.get()))
+        .containsEntry(Annotations.CLONE_TYPE, strategy)
+        .containsEntry(Annotations.CLONE_PHASE, "Succeeded");
     claim.awaitEvent("CloneSucceeded");
-    assertThat(tenant.events()).filteredOn(event -> event.getInvolvedObject().getName().equals(claim.name())).map(event -> event.getReason()).contains(reasons);
+    assertThat(tenant.events())
+        .filteredOn(event -> event.getInvolvedObject().getName().equals(claim.name()))
+        .map(event -> event.getReason())
+        .contains(reasons);
     Leaks.awaitNone(claim);
   }
 }

@@ -1,26 +1,31 @@
 package io.decant.e2e.transfer;
 
+import static io.decant.e2e.support.Transfers.copying;
+import static io.decant.e2e.support.Transfers.follow;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.decant.api.Annotations;
+import io.decant.api.Meta;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.Disk;
 import io.decant.e2e.support.History;
 import io.decant.e2e.support.Leaks;
-import java.util.List;
-import io.decant.api.Meta;
+import io.decant.e2e.support.NodeAgent;
 import io.decant.e2e.support.OnCluster;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Shell;
+import io.decant.e2e.support.Transfers;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.decant.e2e.support.Transfers.copying;
-import static io.decant.e2e.support.Transfers.follow;
+
 /** Clones that are asked for by annotation, which are always copies. */
 @OnCluster
 class CopyClusterTest {
-  private static final String TREE = """
+  private static final String TREE =
+      """
       cd /mnt/source
       mkdir -p deep/er 'with space' empty
       echo text >deep/er/file; chmod 0640 deep/er/file; ln deep/er/file hard
@@ -31,7 +36,8 @@ class CopyClusterTest {
       """;
 
   /** Everything about a tree that a copy keeps. */
-  private static final String LISTING = """
+  private static final String LISTING =
+      """
       list() {
         cd /mnt/$1
         find . -mindepth 1 ! -type l -exec stat -c '%n %F %Y %h' {} + | sort
@@ -62,14 +68,25 @@ class CopyClusterTest {
         assertThat(pods.temporaries()).isEmpty();
       }
       for (Claim copy : List.of(follow(near), follow(far))) {
-        assertThat(copy.get().getMetadata().getAnnotations()).containsEntry(Annotations.CLONE_OF, "true").containsEntry(Annotations.CLONING_PODS, "exist");
+        assertThat(copy.get().getMetadata().getAnnotations())
+            .containsEntry(Annotations.CLONE_OF, "true")
+            .containsEntry(Annotations.CLONING_PODS, "exist");
       }
       Leaks.awaitNone(near, far);
 
       assertThat(sandbox.shell().mountReadOnly(far).run(LISTING + "list far")).isEqualTo(expected);
-      assertThat(sandbox.shell().mountReadOnly(near, source).run(LISTING + "list near; find /mnt/source -exec stat -c '%n %g %z' {} +")).isEqualTo(expected + "\n" + changed);
-      assertThat(Meta.annotations(source.get())).doesNotContainKeys(Annotations.POD_PHASE, Annotations.CLONING_PODS);
-      assertThat(pods.temporaries()).as("one pod on one node, and two across").hasSize(3).allMatch(pod -> Meta.is(pod, Annotations.CLONING_POD, "yes"));
+      assertThat(
+              sandbox
+                  .shell()
+                  .mountReadOnly(near, source)
+                  .run(LISTING + "list near; find /mnt/source -exec stat -c '%n %g %z' {} +"))
+          .isEqualTo(expected + "\n" + changed);
+      assertThat(Meta.annotations(source.get()))
+          .doesNotContainKeys(Annotations.POD_PHASE, Annotations.CLONING_PODS);
+      assertThat(pods.temporaries())
+          .as("one pod on one node, and two across")
+          .hasSize(3)
+          .allMatch(pod -> Meta.is(pod, Annotations.CLONING_POD, "yes"));
     }
   }
 
@@ -78,15 +95,26 @@ class CopyClusterTest {
     sandbox.enforce("baseline");
     Claim source = sandbox.claim("source").on(Cluster.nodeA()).create();
     String describe = "; stat -c '%n %u %g %a' pgdata pgdata/*; cat pgdata/*";
-    String expected = sandbox.shell().asRoot().mount(source)
-        .run("cd /mnt/source; mkdir -m 700 pgdata; echo 17 >pgdata/PG_VERSION; chmod 600 pgdata/*; chown -R 999:998 pgdata" + describe);
+    String expected =
+        sandbox
+            .shell()
+            .asRoot()
+            .mount(source)
+            .run(
+                "cd /mnt/source; mkdir -m 700 pgdata; echo 17 >pgdata/PG_VERSION; chmod 600 pgdata/*; chown -R 999:998 pgdata"
+                    + describe);
 
     Claim plain = copying(sandbox.claim("plain"), source).create();
-    Claim owned = copying(sandbox.claim("owned").on(Cluster.nodeB()), source).annotate(Annotations.PRESERVE_OWNERSHIP, "true").create();
+    Claim owned =
+        copying(sandbox.claim("owned").on(Cluster.nodeB()), source)
+            .annotate(Annotations.PRESERVE_OWNERSHIP, "true")
+            .create();
 
     assertThat(plain.awaitEvent("CloneFailed").getMessage()).contains("pgdata");
     assertThat(plain.annotation(Annotations.CLONE_OF)).isEmpty();
-    assertThat(sandbox.shell().asRoot().mountReadOnly(follow(owned)).run("cd /mnt/owned" + describe)).isEqualTo(expected);
+    assertThat(
+            sandbox.shell().asRoot().mountReadOnly(follow(owned)).run("cd /mnt/owned" + describe))
+        .isEqualTo(expected);
   }
 
   @Test
@@ -105,15 +133,22 @@ class CopyClusterTest {
 
     disk.assertIn(copies);
     for (Claim copy : copies) {
-      String used = new NodeAgent(Cluster.nodeB()).run("du -sk /var/lib/decant/*/volumes/$1 | cut -f1", Meta.name(copy.awaitBound()));
+      String used =
+          new NodeAgent(Cluster.nodeB())
+              .run("du -sk /var/lib/decant/*/volumes/$1 | cut -f1", Meta.name(copy.awaitBound()));
       assertThat(Integer.parseInt(used)).as("KiB that %s takes", copy.name()).isBetween(1024, 2048);
     }
   }
 
   @Test
   void aMalformedRequestDisturbsNothing(Sandbox sandbox) {
-    Claim slashless = sandbox.claim("slashless").annotate(Annotations.CLONE_REQUEST, "source").create();
-    Claim itself = sandbox.claim("itself").annotate(Annotations.CLONE_REQUEST, sandbox.namespace() + "/itself").create();
+    Claim slashless =
+        sandbox.claim("slashless").annotate(Annotations.CLONE_REQUEST, "source").create();
+    Claim itself =
+        sandbox
+            .claim("itself")
+            .annotate(Annotations.CLONE_REQUEST, sandbox.namespace() + "/itself")
+            .create();
 
     assertThat(slashless.awaitEvent("InvalidRequest").getMessage()).contains("<namespace>/<name>");
     assertThat(itself.awaitEvent("InvalidRequest").getMessage()).contains("itself");

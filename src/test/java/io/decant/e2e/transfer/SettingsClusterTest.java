@@ -1,30 +1,32 @@
 package io.decant.e2e.transfer;
 
-import io.decant.api.Annotations;
-import io.decant.e2e.support.Await;
-import io.decant.e2e.support.Claim;
-import io.decant.e2e.support.Cluster;
-import java.util.concurrent.CountDownLatch;
-import io.decant.e2e.support.Disk;
-import io.fabric8.kubernetes.api.model.EnvVar;
-import io.decant.e2e.support.FileServer;
-import io.decant.e2e.support.History;
-import org.junit.jupiter.api.parallel.Isolated;
-import io.decant.e2e.support.Leaks;
-import java.util.List;
-import java.util.Map;
-import io.decant.e2e.support.OnCluster;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.api.model.PodSpec;
-import io.decant.cluster.Pods;
-import io.decant.e2e.support.Sandbox;
-import org.junit.jupiter.api.Test;
-import io.decant.e2e.storage.TestStorage;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.decant.e2e.support.Populators.cloning;
 import static io.decant.e2e.support.Transfers.follow;
 import static io.decant.e2e.support.Transfers.importing;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.decant.api.Annotations;
+import io.decant.cluster.Pods;
+import io.decant.e2e.storage.TestStorage;
+import io.decant.e2e.support.Await;
+import io.decant.e2e.support.Claim;
+import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.Disk;
+import io.decant.e2e.support.FileServer;
+import io.decant.e2e.support.History;
+import io.decant.e2e.support.Leaks;
+import io.decant.e2e.support.OnCluster;
+import io.decant.e2e.support.Sandbox;
+import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
+
 /** Settings reach a restarted controller from its ConfigMap, and transfers run on meanwhile. */
 @OnCluster
 @Isolated
@@ -41,10 +43,13 @@ class SettingsClusterTest {
       configure(Map.of("decant.transfers.per.source", "1\n", "decant.clone.fallback.after", "1s"));
 
       Claim second = importing(busy.claim("second").on(Cluster.nodeA()), url).create();
-      second.awaitAnnotation(Annotations.MESSAGE, "Number 1 in the queue: at most 1 from this source run at once.");
+      second.awaitAnnotation(
+          Annotations.MESSAGE, "Number 1 in the queue: at most 1 from this source run at once.");
       Claim neighbour = importing(quiet.claim("neighbour"), url).create();
       neighbour.awaitAnnotation(Annotations.REASON, "Queued");
-      assertThat(neighbour.annotation(Annotations.MESSAGE)).as("a namespace with nothing running goes first").startsWith("Number 1 ");
+      assertThat(neighbour.annotation(Annotations.MESSAGE))
+          .as("a namespace with nothing running goes first")
+          .startsWith("Number 1 ");
       rest.countDown();
       follow(neighbour);
       assertThat(second.annotation(Annotations.STATE)).isNotEqualTo("Succeeded");
@@ -56,7 +61,8 @@ class SettingsClusterTest {
       disk.writeTo(source);
       storage.fail(TestStorage.Operation.CLONE);
       Claim clone = cloning(storage.claim(busy, "clone"), source).create();
-      assertThat(follow(clone).annotation(Annotations.CLONE_FALLBACK_REASON)).contains(TestStorage.FAULT);
+      assertThat(follow(clone).annotation(Annotations.CLONE_FALLBACK_REASON))
+          .contains(TestStorage.FAULT);
       disk.assertIn(running, second, clone);
       Leaks.awaitNone(clone);
     } finally {
@@ -66,20 +72,48 @@ class SettingsClusterTest {
 
   @Test
   void aBadSettingStopsTheControllerAndIsNamed() {
-    PodSpec spec = Cluster.controller().getSpec().edit().withRestartPolicy("Never")
-        .editFirstContainer().addToEnv(new EnvVar("DECANT_RECONCILE_THREADS", "0", null)).endContainer().build();
-    var pod = Cluster.admin().resource(new PodBuilder().withNewMetadata().withNamespace(Cluster.NAMESPACE).withName("misconfigured").endMetadata().withSpec(spec).build());
+    PodSpec spec =
+        Cluster.controller()
+            .getSpec()
+            .edit()
+            .withRestartPolicy("Never")
+            .editFirstContainer()
+            .addToEnv(new EnvVar("DECANT_RECONCILE_THREADS", "0", null))
+            .endContainer()
+            .build();
+    var pod =
+        Cluster.admin()
+            .resource(
+                new PodBuilder()
+                    .withNewMetadata()
+                    .withNamespace(Cluster.NAMESPACE)
+                    .withName("misconfigured")
+                    .endMetadata()
+                    .withSpec(spec)
+                    .build());
     pod.create();
     try {
       Pod ended = Await.until("the controller to stop", pod::require, Pods::ended);
-      assertThat(ended.getStatus().getContainerStatuses().getFirst().getState().getTerminated().getMessage()).contains("decant.reconcile.threads", "from 1 to");
+      assertThat(
+              ended
+                  .getStatus()
+                  .getContainerStatuses()
+                  .getFirst()
+                  .getState()
+                  .getTerminated()
+                  .getMessage())
+          .contains("decant.reconcile.threads", "from 1 to");
     } finally {
       pod.delete();
     }
   }
 
   private static void configure(Map<String, String> settings) {
-    Cluster.admin().configMaps().inNamespace(Cluster.NAMESPACE).withName("decant-config").edit(map -> map.edit().withData(settings).build());
+    Cluster.admin()
+        .configMaps()
+        .inNamespace(Cluster.NAMESPACE)
+        .withName("decant-config")
+        .edit(map -> map.edit().withData(settings).build());
     List<Pod> before = Cluster.podsOf(Cluster.CONTROLLER);
     before.forEach(pod -> Cluster.admin().resource(pod).delete());
     Cluster.controller();
