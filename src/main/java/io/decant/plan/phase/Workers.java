@@ -1,5 +1,6 @@
 package io.decant.plan.phase;
 
+import io.decant.api.Annotations;
 import io.decant.api.Meta;
 import io.decant.cluster.Caches;
 import io.decant.cluster.Policy;
@@ -73,15 +74,23 @@ public class Workers {
   }
 
   Pod start(Owner owner, Launch launch) {
-    return temporaries.create(owner, launch.pod().build(launch.job(), policy.workload()));
+    launch.pod().annotate(Map.of(Annotations.WORKLOAD, workloadDigest()));
+return temporaries.create(owner, launch.pod().build(launch.job(), policy.workload()));
   }
 
-  Run inspect(Pod pod) {
-    return Diagnosis.of(
-        pod,
-        warnings.latest(
-            pod, "FailedMount", "FailedMapVolume", "FailedAttachVolume", "FailedCreatePodSandBox"));
-  }
+  /** A pod that cannot start is replaced once the administrator has changed how pods are made. */
+Run inspect(Pod pod) {
+Run run = Diagnosis.of(pod, warnings.latest(pod, "FailedMount", "FailedMapVolume", "FailedAttachVolume", "FailedCreatePodSandBox"));
+if (run instanceof Run.Idle(Outcome.Waiting why) && !Waits.routine(why.reason()) && !Meta.is(pod, Annotations.WORKLOAD, workloadDigest())) {
+writes.delete(pod);
+return new Run.Idle(Waits.cleanup());
+}
+return run;
+}
+
+private String workloadDigest() {
+return Integer.toHexString(policy.workload().hashCode());
+}
 
   /** Runs a short job in one pod, again after a crash, and halts until it has succeeded. */
   public Report errand(Owner owner, Key key, Supplier<Launch> launch) {

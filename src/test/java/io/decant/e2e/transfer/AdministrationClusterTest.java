@@ -1,5 +1,8 @@
 package io.decant.e2e.transfer;
 
+import java.util.function.Consumer;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import static io.decant.e2e.support.Populators.cloning;
 import static io.decant.e2e.support.Transfers.copying;
 import static io.decant.e2e.support.Transfers.follow;
@@ -138,6 +141,28 @@ class AdministrationClusterTest {
   }
 
   @Test
+void aWorkerThatCannotRunSaysWhyAndGoesOnOnceTheCauseIsMended(Sandbox sandbox, FileServer server) {
+var cdi = Cluster.admin().resource(sandbox.create("---\n{apiVersion: cdi.kubevirt.io/v1beta1, kind: CDI, metadata: {name: cdi}, spec: {workload: {nodeSelector: {absent: label}}}}"));
+Consumer<String> mend = spec -> cdi.patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": " + spec.replace('\'', '"') + "}");
+Dv volume;
+try {
+Await.asserted(() -> assertThat(Cluster.admin().raw("/apis/cdi.kubevirt.io/v1beta1/cdis/cdi")).contains("Deployed"));
+volume = Dv.create(sandbox, "disk", Dv.fromUrl(server.serve("disk", disk.bytes())) + Dv.storage("decant-local", "16Mi"), Dv.NOW);
+assertThat(volume.awaitCondition("Running", "Unschedulable").message()).contains("selector");
+
+// No registry has the image.
+mend.accept("{'workload': null, 'imagePullPolicy': 'Always'}");
+assertThat(volume.awaitCondition("Running", "ImagePullFailed").message()).contains(Cluster.IMAGE);
+
+mend.accept("{'imagePullPolicy': null, 'config': {'podResourceRequirements': {'limits': {'memory': '12Mi'}}}}");
+assertThat(volume.claim().awaitEvent("OOMKilled").getMessage()).contains("podResourceRequirements");
+} finally {
+cdi.delete();
+}
+disk.assertIn(volume.awaitFilled());
+}
+
+@Test
   void requestsThatSkippedTheAdmissionCheckAreNeverServed(Sandbox golden, Sandbox tenant) {
     Claim source = golden.claim("source").on(Cluster.nodeA()).create();
     Sandbox.User user =
