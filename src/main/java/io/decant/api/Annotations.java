@@ -84,7 +84,7 @@ public final class Annotations {
   public static final String CONSUMER_NODE = DECANT + "consumerNode";
   public static final String PEER = DECANT + "peer";
   public static final String TURN = DECANT + "turn";
-public static final String WORKLOAD = DECANT + "workload";
+  public static final String WORKLOAD = DECANT + "workload";
 
   private Annotations() {}
 }

@@ -103,7 +103,7 @@ public class ClaimReconciler implements Reconciler {
     view.follow(claim.getKind(), key);
     Transfer transfer = new Transfer(claim, ask.get(), view, writes);
     Outcome outcome = Pipeline.attempt(() -> pipeline.advance(transfer));
-    status.publish(transfer, claim, outcome);
+    status.publish(transfer, outcome);
     return outcome;
   }
 

@@ -27,8 +27,7 @@ public class ClaimStatus {
     this.events = events;
   }
 
-  /** {@code before} is the claim as the pass found it. */
-  void publish(Transfer transfer, PersistentVolumeClaim before, Outcome outcome) {
+  void publish(Transfer transfer, Outcome outcome) {
     State state = State.after(outcome);
     Outcome.Explained why =
         outcome instanceof Outcome.Explained explained
@@ -53,7 +52,7 @@ public class ClaimStatus {
       transfer.note(Annotations.LEGACY_IMPORT_STATUS, legacyStatus(transfer, state));
     }
     transfer.save();
-    announce(transfer, before, state, why.reason(), message);
+    announce(transfer, state, why.reason(), message);
   }
 
   private static void noteSuccess(Transfer transfer) {
@@ -101,15 +100,10 @@ public class ClaimStatus {
     };
   }
 
-  private void announce(
-      Transfer transfer, PersistentVolumeClaim before, State state, String reason, String message) {
+  private void announce(Transfer transfer, State state, String reason, String message) {
     PersistentVolumeClaim claim = transfer.claim();
     String verb = transfer.ask().cloning() ? "Clone" : "Import";
-    Stage.of(claim)
-        .filter(stage -> !Stage.of(before).equals(Optional.of(stage)))
-        .ifPresent(
-            stage ->
-                events.normal(claim, stage.activity(), "Phase " + stage.text() + " has begun."));
+
     if (state == State.SUCCEEDED) {
       events.normal(claim, verb + "Succeeded", message);
     } else if (!Waits.routine(reason)) {

@@ -78,6 +78,8 @@ public class Pipeline {
     temporaries.discardOutdated(work.owner());
     for (Plan.Step step : plan.steps()) {
       transfer.note(Annotations.PHASE, step.stage().text());
+      events.normal(
+          work.target(), step.stage().activity(), "Phase " + step.stage().text() + " has begun.");
       Outcome outcome =
           attempt(
               () -> Objects.requireNonNull(phases.get(step.stage())).advance(work, step.slot()));

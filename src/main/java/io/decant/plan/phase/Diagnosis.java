@@ -1,5 +1,6 @@
 package io.decant.plan.phase;
 
+import io.decant.api.Annotations;
 import io.decant.api.Meta;
 import io.decant.cluster.Pods;
 import io.decant.cluster.WorkerPod;
@@ -15,6 +16,8 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import java.time.Instant;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -30,6 +33,9 @@ final class Diagnosis {
       Set.of("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull");
   private static final Pattern MISSING =
       Pattern.compile("(secret|configmap) \"([^\"]+)\" not found");
+
+  private static final Map<String, String> REMEDIES =
+      Map.of("TargetNotEmpty", " To discard that data, set " + Annotations.REPLACE + " to true.");
 
   private Diagnosis() {}
 
@@ -56,7 +62,7 @@ final class Diagnosis {
       return new Run.Idle(Waits.cleanup());
     }
     if (last.isPresent() && last.get().state() == Report.State.FAILED) {
-      return new Run.Failed(new Outcome.Failed(last.get().reason(), last.get().message()));
+      return new Run.Failed(new Outcome.Failed(last.get().reason(), sentence(last.get())));
     }
     if (end.isPresent() || Pods.ended(pod)) {
       return crashed(pod, end, last);
@@ -74,7 +80,7 @@ final class Diagnosis {
             .orElse(Meta.created(pod));
     at = at.isBefore(Meta.created(pod)) ? Meta.created(pod) : at;
     if (last.isPresent() && last.get().state() == Report.State.RETRY) {
-      return new Run.Crashed(last.get().reason(), last.get().message(), at);
+      return new Run.Crashed(last.get().reason(), sentence(last.get()), at);
     }
     if (end.filter(ended -> "OOMKilled".equals(ended.getReason())).isPresent()) {
       return new Run.Crashed(
@@ -91,6 +97,15 @@ final class Diagnosis {
         "WorkerStopped",
         "Pod " + Meta.name(pod) + " stopped before it finished (" + cause + ").",
         at);
+  }
+
+  /** The worker words a fault for a shell, and knows nothing of annotations. */
+  private static String sentence(Report report) {
+    String text = Meta.text(report.message()).orElse(report.reason());
+    return text.substring(0, 1).toUpperCase(Locale.ROOT)
+        + text.substring(1)
+        + (text.endsWith(".") ? "" : ".")
+        + REMEDIES.getOrDefault(report.reason(), "");
   }
 
   private static Outcome.Waiting whyPending(Pod pod, PodStatus status, Optional<String> warning) {

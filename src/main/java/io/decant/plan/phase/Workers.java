@@ -75,22 +75,32 @@ public class Workers {
 
   Pod start(Owner owner, Launch launch) {
     launch.pod().annotate(Map.of(Annotations.WORKLOAD, workloadDigest()));
-return temporaries.create(owner, launch.pod().build(launch.job(), policy.workload()));
+    return temporaries.create(owner, launch.pod().build(launch.job(), policy.workload()));
   }
 
   /** A pod that cannot start is replaced once the administrator has changed how pods are made. */
-Run inspect(Pod pod) {
-Run run = Diagnosis.of(pod, warnings.latest(pod, "FailedMount", "FailedMapVolume", "FailedAttachVolume", "FailedCreatePodSandBox"));
-if (run instanceof Run.Idle(Outcome.Waiting why) && !Waits.routine(why.reason()) && !Meta.is(pod, Annotations.WORKLOAD, workloadDigest())) {
-writes.delete(pod);
-return new Run.Idle(Waits.cleanup());
-}
-return run;
-}
+  Run inspect(Pod pod) {
+    Run run =
+        Diagnosis.of(
+            pod,
+            warnings.latest(
+                pod,
+                "FailedMount",
+                "FailedMapVolume",
+                "FailedAttachVolume",
+                "FailedCreatePodSandBox"));
+    if (run instanceof Run.Idle(Outcome.Waiting why)
+        && !Waits.routine(why.reason())
+        && !Meta.is(pod, Annotations.WORKLOAD, workloadDigest())) {
+      writes.delete(pod);
+      return new Run.Idle(Waits.cleanup());
+    }
+    return run;
+  }
 
-private String workloadDigest() {
-return Integer.toHexString(policy.workload().hashCode());
-}
+  private String workloadDigest() {
+    return Integer.toHexString(policy.workload().hashCode());
+  }
 
   /** Runs a short job in one pod, again after a crash, and halts until it has succeeded. */
   public Report errand(Owner owner, Key key, Supplier<Launch> launch) {

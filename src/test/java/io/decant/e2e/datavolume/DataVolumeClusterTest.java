@@ -220,7 +220,7 @@ class DataVolumeClusterTest {
     assertThat(signIn.awaitPhase("Failed").awaitCondition("Running", "Error").message())
         .contains("text/html");
     assertThat(small.awaitPhase("Failed").awaitCondition("Running", "Error").message())
-        .contains("too small to contain image", "4.0 MiB");
+        .contains("too small to contain image", "4194304");
     assertThat(signIn.claim().phase()).isEqualTo("Pending");
     Leaks.awaitNone(signIn.claim(), small.claim());
   }

@@ -69,26 +69,26 @@ final class NodeStore {
     }
     return block
         ? run(
-            "truncate -s $2 $1; losetup -j $PWD/$1 -nO NAME | grep . || losetup --find --show $PWD/$1",
+            "truncate -s $2 $1; /usr/sbin/losetup -j $PWD/$1 -nO NAME | grep . || /usr/sbin/losetup --find --show $PWD/$1",
             name,
             Long.toString(bytes))
         : run("test -d $1 || mkdir -m 0777 $1; echo $PWD/$1", name);
   }
 
   void copy(String origin, String name) {
-    run("rm -rf $2; cp -a $1 $2", origin, name);
+    run("rm -rf $2; /usr/bin/cp -a $1 $2", origin, name);
   }
 
   void grow(String name, long bytes) {
     run(
-        "test -d $1 || { truncate -s $2 $1; losetup -c $(losetup -j $PWD/$1 -nO NAME); }",
+        "test -d $1 || { truncate -s $2 $1; /usr/sbin/losetup -c $(/usr/sbin/losetup -j $PWD/$1 -nO NAME); }",
         name,
         Long.toString(bytes));
   }
 
   void delete(String name) {
     run(
-        "for device in $(losetup -j $PWD/$1 -nO NAME); do losetup -d $device; done; rm -rf $1",
+        "for device in $(/usr/sbin/losetup -j $PWD/$1 -nO NAME); do /usr/sbin/losetup -d $device; done; rm -rf $1",
         name);
   }
 

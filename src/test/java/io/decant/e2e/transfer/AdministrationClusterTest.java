@@ -1,8 +1,5 @@
 package io.decant.e2e.transfer;
 
-import java.util.function.Consumer;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import static io.decant.e2e.support.Populators.cloning;
 import static io.decant.e2e.support.Transfers.copying;
 import static io.decant.e2e.support.Transfers.follow;
@@ -32,10 +29,13 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -141,28 +141,48 @@ class AdministrationClusterTest {
   }
 
   @Test
-void aWorkerThatCannotRunSaysWhyAndGoesOnOnceTheCauseIsMended(Sandbox sandbox, FileServer server) {
-var cdi = Cluster.admin().resource(sandbox.create("---\n{apiVersion: cdi.kubevirt.io/v1beta1, kind: CDI, metadata: {name: cdi}, spec: {workload: {nodeSelector: {absent: label}}}}"));
-Consumer<String> mend = spec -> cdi.patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": " + spec.replace('\'', '"') + "}");
-Dv volume;
-try {
-Await.asserted(() -> assertThat(Cluster.admin().raw("/apis/cdi.kubevirt.io/v1beta1/cdis/cdi")).contains("Deployed"));
-volume = Dv.create(sandbox, "disk", Dv.fromUrl(server.serve("disk", disk.bytes())) + Dv.storage("decant-local", "16Mi"), Dv.NOW);
-assertThat(volume.awaitCondition("Running", "Unschedulable").message()).contains("selector");
+  void aWorkerThatCannotRunSaysWhyAndGoesOnOnceTheCauseIsMended(
+      Sandbox sandbox, FileServer server) {
+    var cdi =
+        Cluster.admin()
+            .resource(
+                sandbox.create(
+                    "---\n{apiVersion: cdi.kubevirt.io/v1beta1, kind: CDI, metadata: {name: cdi}, spec: {workload: {nodeSelector: {absent: label}}}}"));
+    Consumer<String> mend =
+        spec ->
+            cdi.patch(
+                PatchContext.of(PatchType.JSON_MERGE),
+                "{\"spec\": " + spec.replace('\'', '"') + "}");
+    Dv volume;
+    try {
+      Await.asserted(
+          () ->
+              assertThat(Cluster.admin().raw("/apis/cdi.kubevirt.io/v1beta1/cdis/cdi"))
+                  .contains("Deployed"));
+      volume =
+          Dv.create(
+              sandbox,
+              "disk",
+              Dv.fromUrl(server.serve("disk", disk.bytes())) + Dv.storage("decant-local", "16Mi"),
+              Dv.NOW);
+      assertThat(volume.awaitCondition("Running", "Unschedulable").message()).contains("selector");
 
-// No registry has the image.
-mend.accept("{'workload': null, 'imagePullPolicy': 'Always'}");
-assertThat(volume.awaitCondition("Running", "ImagePullFailed").message()).contains(Cluster.IMAGE);
+      // No registry has the image.
+      mend.accept("{'workload': null, 'imagePullPolicy': 'Always'}");
+      assertThat(volume.awaitCondition("Running", "ImagePullFailed").message())
+          .contains(Cluster.IMAGE);
 
-mend.accept("{'imagePullPolicy': null, 'config': {'podResourceRequirements': {'limits': {'memory': '12Mi'}}}}");
-assertThat(volume.claim().awaitEvent("OOMKilled").getMessage()).contains("podResourceRequirements");
-} finally {
-cdi.delete();
-}
-disk.assertIn(volume.awaitFilled());
-}
+      mend.accept(
+          "{'imagePullPolicy': null, 'config': {'podResourceRequirements': {'limits': {'memory': '12Mi'}}}}");
+      assertThat(volume.claim().awaitEvent("OOMKilled").getMessage())
+          .contains("podResourceRequirements");
+    } finally {
+      cdi.delete();
+    }
+    disk.assertIn(volume.awaitFilled());
+  }
 
-@Test
+  @Test
   void requestsThatSkippedTheAdmissionCheckAreNeverServed(Sandbox golden, Sandbox tenant) {
     Claim source = golden.claim("source").on(Cluster.nodeA()).create();
     Sandbox.User user =

@@ -1,26 +1,29 @@
 package io.decant.e2e.transfer;
 
+import static io.decant.e2e.support.Transfers.copying;
+import static io.decant.e2e.support.Transfers.follow;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.decant.api.Annotations;
-import java.util.ArrayList;
+import io.decant.api.Meta;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.Leaks;
-import java.util.List;
-import io.decant.api.Meta;
-import java.util.Objects;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Shell;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.decant.e2e.support.Transfers.copying;
-import static io.decant.e2e.support.Transfers.follow;
+
 /** Real faults in the middle of a copy between two nodes. */
 @OnCluster
 class CopyFaultsClusterTest {
   /** Freezes the receiving worker once it has written 16 MiB, and prints its process id. */
-  private static final String FREEZE = """
+  private static final String FREEZE =
+      """
       until pid=$(grep -ls "HOSTNAME=$1" /proc/[0-9]*/environ | cut -d/ -f3 | while read -r p; do
             [ "$(cat /proc/$p/comm)" != java ] || echo $p; done | grep .); do sleep 0.1; done
       until [ "$(du -sm /proc/$pid/root/mnt/target/ | cut -f1)" -gt 16 ]; do sleep 0.01; done
@@ -33,15 +36,24 @@ class CopyFaultsClusterTest {
   void eitherEndIsKilledOrTheLinkIsCutAndTheBytesAreRight(Sandbox sandbox) {
     sandbox.enforce("privileged");
     Claim source = sandbox.claim("source").size("400Mi").on(Cluster.nodeA()).create();
-    String expected = sandbox.shell().mount(source).run("cd /mnt/source; head -c 300M /dev/urandom >disk.img" + FINGERPRINT);
+    String expected =
+        sandbox
+            .shell()
+            .mount(source)
+            .run("cd /mnt/source; head -c 300M /dev/urandom >disk.img" + FINGERPRINT);
     List<Claim> copies = new ArrayList<>();
     try (Shell.Session node = onNode(sandbox, Cluster.nodeB())) {
       for (String fault : List.of("receiver", "sender", "link")) {
-        Claim copy = copying(sandbox.claim(fault).size("400Mi").on(Cluster.nodeB()), source).create();
+        Claim copy =
+            copying(sandbox.claim(fault).size("400Mi").on(Cluster.nodeB()), source).create();
         String uid = Meta.uid(copy.get());
         String receiver = node.run(FREEZE, "clone-target-pod-" + uid);
         copy.awaitAnnotation(Annotations.POD_PHASE, "Running");
-        var sender = Cluster.admin().pods().inNamespace(sandbox.namespace()).withName("clone-source-pod-" + uid);
+        var sender =
+            Cluster.admin()
+                .pods()
+                .inNamespace(sandbox.namespace())
+                .withName("clone-source-pod-" + uid);
         switch (fault) {
           case "receiver" -> node.run("kill -KILL $1", receiver);
           case "sender" -> {
@@ -49,7 +61,11 @@ class CopyFaultsClusterTest {
             node.run("sleep 3; kill -CONT $1 || true", receiver);
           }
           default -> {
-            String address = Await.until("the sender's address", () -> sender.require().getStatus().getPodIP(), Objects::nonNull);
+            String address =
+                Await.until(
+                    "the sender's address",
+                    () -> sender.require().getStatus().getPodIP(),
+                    Objects::nonNull);
             node.run("ip route add blackhole $2; kill -CONT $1; sleep 5", receiver, address);
             String whileCut = copy.annotation(Annotations.STATE);
             node.run("ip route del blackhole $1", address);
@@ -61,18 +77,29 @@ class CopyFaultsClusterTest {
     }
 
     assertThat(copies.getFirst().annotation(Annotations.POD_RESTARTS)).isEqualTo("1");
-    assertThat(sandbox.shell().mountReadOnly(copies.toArray(Claim[]::new)).run("for copy in /mnt/*; do cd $copy" + FINGERPRINT + "; done"))
+    assertThat(
+            sandbox
+                .shell()
+                .mountReadOnly(copies.toArray(Claim[]::new))
+                .run("for copy in /mnt/*; do cd $copy" + FINGERPRINT + "; done"))
         .isEqualTo(String.join("\n", expected, expected, expected));
-    assertThat(sandbox.shell().mountReadOnly(source).run("cd /mnt/source" + FINGERPRINT)).isEqualTo(expected);
+    assertThat(sandbox.shell().mountReadOnly(source).run("cd /mnt/source" + FINGERPRINT))
+        .isEqualTo(expected);
     Leaks.awaitNone(copies.toArray(Claim[]::new));
   }
 
   @Test
   void aFullVolumeIsNamedAndNeverASuccess(Sandbox sandbox) {
     Claim source = sandbox.claim("source").create();
-    sandbox.shell().mount(source).run("for part in 1 2 3 4; do head -c 12M /dev/urandom >/mnt/source/$part; done");
+    sandbox
+        .shell()
+        .mount(source)
+        .run("for part in 1 2 3 4; do head -c 12M /dev/urandom >/mnt/source/$part; done");
 
-    Claim copy = copying(sandbox.claim("copy").storageClass("decant-image").size("16Mi"), source).annotate(Annotations.PERMISSIVE_CLONE, "true").create();
+    Claim copy =
+        copying(sandbox.claim("copy").storageClass("decant-image").size("16Mi"), source)
+            .annotate(Annotations.PERMISSIVE_CLONE, "true")
+            .create();
 
     copy.awaitAnnotation(Annotations.STATE, "Failed");
     assertThat(copy.annotation(Annotations.MESSAGE)).containsPattern("(?i)space|too small|full");
@@ -81,10 +108,16 @@ class CopyFaultsClusterTest {
 
   /** A shell in the node's own process and network namespaces. */
   private static Shell.Session onNode(Sandbox sandbox, String node) {
-    return sandbox.shell().asRoot().on(node).edit(pod -> {
-      pod.getSpec().setHostPID(true);
-      pod.getSpec().setHostNetwork(true);
-      pod.getSpec().getContainers().getFirst().getSecurityContext().setPrivileged(true);
-    }).start();
+    return sandbox
+        .shell()
+        .asRoot()
+        .on(node)
+        .edit(
+            pod -> {
+              pod.getSpec().setHostPID(true);
+              pod.getSpec().setHostNetwork(true);
+              pod.getSpec().getContainers().getFirst().getSecurityContext().setPrivileged(true);
+            })
+        .start();
   }
 }
