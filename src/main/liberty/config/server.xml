@@ -27,6 +27,7 @@
   <config updateTrigger="disabled"/>
   <applicationMonitor updateTrigger="disabled" dropinsEnabled="false"/>
   <applicationManager startTimeout="5m"/>
+  <cdi enableImplicitBeanArchives="false"/>
   <webContainer deferServletLoad="false"/>
   <webApplication location="decant.war" contextRoot="/"/>
 </server>
