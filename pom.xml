@@ -131,6 +131,35 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.microshed</groupId>
+      <artifactId>microshed-testing-liberty</artifactId>
+      <version>0.9.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.microshed</groupId>
+      <artifactId>microshed-testing-core-jakarta</artifactId>
+      <version>0.9.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers-junit-jupiter</artifactId>
+      <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-server-mock</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
@@ -196,7 +225,22 @@
           </excludes>
         </configuration>
       </plugin>
-      <!-- ./dev calls these two executions by name. -->
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- ./dev calls the first two executions by name. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.11.0</version>
@@ -210,18 +254,30 @@
           <execution>
             <id>liberty</id>
             <configuration>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>io.openliberty</groupId>
-                  <artifactId>openliberty-runtime</artifactId>
-                  <version>${liberty.version}</version>
-                  <type>zip</type>
-                </artifactItem>
-              </artifactItems>
               <stripVersion>true</stripVersion>
             </configuration>
           </execution>
+          <execution>
+            <id>liberty-for-tests</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/liberty</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
+        <configuration>
+          <artifactItems>
+            <artifactItem>
+              <groupId>io.openliberty</groupId>
+              <artifactId>openliberty-runtime</artifactId>
+              <version>${liberty.version}</version>
+              <type>zip</type>
+            </artifactItem>
+          </artifactItems>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-war-plugin</artifactId>
