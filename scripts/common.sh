@@ -9,7 +9,7 @@ export CLUSTER_DIR=${CLUSTER_DIR:-/var/tmp/cluster}
 export CLUSTER_TOOLS=${CLUSTER_TOOLS:-/var/tmp/cluster-tools}
 export CLUSTER_PORT=${CLUSTER_PORT:-16443}
 export DECANT_CACHE=${DECANT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/decant}
-export PATH=$CLUSTER_TOOLS/bin:$PATH:/usr/sbin:/sbin
+export PATH=$CLUSTER_TOOLS/bin:$DECANT_CACHE/helm/bin:$PATH:$DECANT_CACHE/kubectl/bin:/usr/sbin:/sbin
 export IMAGE=localhost/decant:dev
 
 say() { echo "==> $*" >&2; }

@@ -48,6 +48,14 @@ write_layout() { # layout, image name, runtime configuration as JSON, layers...
     [{Config: ($config | path), RepoTags: [$name], Layers: map(path)}]' <<<"$layers" >"$layout/manifest.json"
 }
 
+rename_layout() { # layout, image name
+  local index manifest
+  index=$(jq -c --arg name "$2" '.manifests[0].annotations[] = $name' "$1/index.json")
+  manifest=$(jq -c --arg name "$2" '.[0].RepoTags = [$name]' "$1/manifest.json")
+  echo "$index" >"$1/index.json"
+  echo "$manifest" >"$1/manifest.json"
+}
+
 archive_layout() { # layout, tar options...; writes to standard output
   tar -C "$1" "${@:2}" --dereference -cf - oci-layout index.json manifest.json blobs
 }

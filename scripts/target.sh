@@ -39,18 +39,23 @@ connect_cluster() {
 write_image_archive() { archive_layout "$PROJECT/target/image" >"$PROJECT/target/image.tar"; }
 
 load_image() {
+  if [[ $DECANT_CLUSTER == embedded ]]; then
+    cluster load "$PROJECT/target/image"
+  else
+    write_image_archive
+    load_archive "$PROJECT/target/image.tar"
+  fi
+}
+
+load_archive() { # file
   case $DECANT_CLUSTER in
-    embedded) cluster load "$PROJECT/target/image" ;;
-    kind*)
-      write_image_archive
-      kind load image-archive --name "$(kind_name)" "$PROJECT/target/image.tar"
-      ;;
+    embedded) cluster load "$1" ;;
+    kind*) kind load image-archive --name "$(kind_name)" "$1" ;;
     existing)
       [[ -n ${DECANT_LOAD:-} ]] || die "set DECANT_LOAD to a command that loads an image archive, such as 'minikube image load'"
       local command
       read -ra command <<<"$DECANT_LOAD"
-      write_image_archive
-      "${command[@]}" "$PROJECT/target/image.tar"
+      "${command[@]}" "$1"
       ;;
   esac
 }

@@ -4,4 +4,5 @@ kind: Kustomization
 resources:
   - rbac.yaml
   - agent.yaml
+  - network-policy.yaml
   - storage-classes.yaml

@@ -13,6 +13,7 @@ metadata:
   labels:
     app.kubernetes.io/name: decant-controller
 spec:
+  replicas: 2
   selector:
     matchLabels:
       app.kubernetes.io/name: decant-controller
@@ -23,6 +24,13 @@ spec:
     spec:
       serviceAccountName: decant-controller
       enableServiceLinks: false
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: decant-controller
       securityContext:
         runAsNonRoot: true
         runAsUser: 1001

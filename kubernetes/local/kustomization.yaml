@@ -4,6 +4,8 @@ kind: Kustomization
 resources:
   - ../base
   - ../agent
+replicas:
+  - {name: decant-controller, count: 1}
 images:
   - name: decant
     newName: localhost/decant

@@ -1,5 +1,8 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
+# An uninstall leaves these: deleting one would delete every DataVolume, and each of those its claim.
+labels:
+  - pairs: {decant.io/keep: "true"}
 resources:
   - cdiconfigs.yaml
   - cdis.yaml

@@ -1,0 +1,25 @@
+# The one image of the controller, the workers and the agent. Empty for localhost/decant:VERSION.
+image: ""
+imagePullPolicy: IfNotPresent
+# Names of Secrets in Decant's namespace. Workers use those of the CDI resource.
+imagePullSecrets: []
+
+# The keys of docs/configuration.md, such as decant.reconcile.threads. A change restarts the controller.
+settings: {}
+
+# Empty resources, nodeSelector and tolerations leave those of base/ and agent/ as they are.
+controller:
+  replicas: 2
+  resources: {}
+  nodeSelector: {}
+  tolerations: []
+
+# The provisioner decant.io/local, with its StorageClasses. It is the only privileged part.
+agent:
+  enabled: true
+  resources: {}
+  nodeSelector: {}
+  tolerations: []
+
+networkPolicies:
+  enabled: true

@@ -1,0 +1,181 @@
+package io.decant.install;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.decant.api.Labels;
+import io.decant.api.Meta;
+import io.decant.e2e.support.Await;
+import io.decant.e2e.support.Claim;
+import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.FileServer;
+import io.decant.e2e.support.Host;
+import io.decant.e2e.support.OnCluster;
+import io.decant.e2e.support.Sandbox;
+import io.decant.e2e.support.Transfers;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.Pod;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * {@code ./dev test-release}: the life of an installation, from a release's files alone. It starts
+ * and ends on a cluster without Decant.
+ */
+@OnCluster
+class ReleaseCheck {
+  private static final Path RELEASE = Path.of(System.getenv("DECANT_RELEASE"));
+  private static final String MANIFEST = "decant-" + Labels.VERSION + ".yaml";
+  private static final String CHART = "decant-" + Labels.VERSION + ".tgz";
+
+  /** Not the default, to show that the chart goes anywhere. */
+  private static final String CHART_NAMESPACE = "decant-chart";
+
+  private final Sandbox sandbox;
+  private final String url;
+  private final String checksum;
+  private final int diskBytes = 4 << 20;
+
+  ReleaseCheck(Sandbox sandbox, FileServer files, @TempDir Path temp) {
+    this.sandbox = sandbox;
+    checksum =
+        Host.run(
+            temp,
+            "head -c $1 /dev/urandom >raw; qemu-img convert -f raw -O qcow2 raw qcow2; cksum <raw",
+            Integer.toString(diskBytes));
+    url = files.serve("disk", temp.resolve("qcow2"));
+  }
+
+  @AfterEach
+  void uninstall() {
+    run("helm uninstall decant --ignore-not-found --namespace " + CHART_NAMESPACE);
+    run("kubectl delete namespace --ignore-not-found --wait=false " + CHART_NAMESPACE);
+  }
+
+  @Test
+  void volumesOutliveUpgradesAndUninstalls() {
+    run("sha256sum --check SHA256SUMS");
+    run("kubectl apply --server-side -f " + MANIFEST);
+    awaitRollout(Cluster.NAMESPACE);
+    assertThat(Cluster.podsOf(Cluster.CONTROLLER)).hasSize(2);
+    Claim golden = importByDataVolume();
+    Claim device =
+        Transfers.follow(
+            Transfers.importing(sandbox.claim("device").block().on(Cluster.nodeA()), url).create());
+
+    evictTheLeaderAndFailToEvictItsStandby();
+    Claim copy = copy("copy", golden, Cluster.nodeB());
+
+    run("kubectl delete -l '!decant.io/keep' --cascade=foreground -f " + MANIFEST);
+    assertThat(Cluster.podsOf(Cluster.CONTROLLER)).isEmpty();
+    assertIntact(golden, device);
+    assertIntact(copy);
+    PersistentVolume released = copy.awaitBound();
+    copy.delete();
+
+    helm("install --create-namespace --take-ownership --set agent.enabled=false");
+    assertThat(Cluster.admin().apps().daemonSets().inNamespace(CHART_NAMESPACE).list().getItems())
+        .isEmpty();
+    try (var user = sandbox.shell().mountReadOnly(golden, device).start()) {
+      helm("upgrade --set 'settings.decant\\.reconcile\\.threads=3'");
+      assertThat(user.run(checksums(golden, device)).lines()).containsExactly(checksum, checksum);
+    }
+    Await.until(
+        "the volume that was released meanwhile to go",
+        () -> Cluster.admin().resource(released).get() == null);
+    Claim later = copy("later", golden, Cluster.nodeA());
+
+    run("helm uninstall decant --wait --cascade foreground --namespace " + CHART_NAMESPACE);
+    assertIntact(golden, device, later);
+    assertThat(dataVolumePhase()).isEqualTo("Succeeded");
+  }
+
+  private Claim importByDataVolume() {
+    sandbox.create(
+        """
+        apiVersion: cdi.kubevirt.io/v1beta1
+        kind: DataVolume
+        metadata:
+          name: golden
+          annotations:
+            cdi.kubevirt.io/storage.bind.immediate.requested: "true"
+            volume.kubernetes.io/selected-node: %s
+        spec:
+          source: {http: {url: "%s"}}
+          storage:
+            storageClassName: decant-local
+            volumeMode: Filesystem
+            resources: {requests: {storage: 32Mi}}
+        """
+            .formatted(Cluster.nodeA(), url));
+    Await.until("the DataVolume", this::dataVolumePhase, "Succeeded"::equals);
+    return new Claim(sandbox, "golden", false);
+  }
+
+  private String dataVolumePhase() {
+    return run(
+        "kubectl get datavolume golden -o 'jsonpath={.status.phase}' -n " + sandbox.namespace());
+  }
+
+  private Claim copy(String name, Claim source, String node) {
+    return Transfers.follow(Transfers.copying(sandbox.claim(name).on(node), source).create());
+  }
+
+  private static void evictTheLeaderAndFailToEvictItsStandby() {
+    var admin = Cluster.admin();
+    String leader =
+        admin
+            .leases()
+            .inNamespace(Cluster.NAMESPACE)
+            .withName(Cluster.CONTROLLER)
+            .require()
+            .getSpec()
+            .getHolderIdentity();
+    Map<Boolean, Pod> byLeading =
+        Cluster.podsOf(Cluster.CONTROLLER).stream()
+            .collect(Collectors.toMap(pod -> Meta.name(pod).equals(leader), pod -> pod));
+
+    assertThat(admin.pods().resource(byLeading.get(true)).evict()).isTrue();
+    assertThatThrownBy(
+            () ->
+                run(
+                    """
+                    kubectl create --raw /api/v1/namespaces/decant/pods/%1$s/eviction -f - 2>&1 <<<'
+                    {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "%1$s"}}'
+                    """
+                        .formatted(Meta.name(byLeading.get(false)))))
+        .hasMessageContaining("disruption budget");
+  }
+
+  private void assertIntact(Claim... claims) {
+    assertThat(sandbox.shell().mountReadOnly(claims).run(checksums(claims)).lines())
+        .hasSameSizeAs(claims)
+        .containsOnly(checksum);
+  }
+
+  private String checksums(Claim... claims) {
+    return Stream.of(claims)
+        .map(claim -> Transfers.checksumScript(claim, diskBytes, "cksum"))
+        .collect(Collectors.joining("\n"));
+  }
+
+  private static void helm(String command) {
+    run(
+        "helm %s decant %s --set controller.replicas=1 --namespace %s"
+            .formatted(command, CHART, CHART_NAMESPACE));
+    awaitRollout(CHART_NAMESPACE);
+  }
+
+  private static void awaitRollout(String namespace) {
+    run("kubectl rollout status deployments,daemonsets --timeout=4m --namespace " + namespace);
+  }
+
+  private static String run(String script) {
+    return Host.run(RELEASE, script);
+  }
+}
