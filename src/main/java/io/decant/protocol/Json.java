@@ -116,7 +116,7 @@ public final class Json {
     var values = new @Nullable Object[parts.length];
     for (int i = 0; i < parts.length; i++) {
       types[i] = parts[i].getType();
-      Object value = fields.get(parts[i].getName());
+      Object value = field(fields, parts[i].getName());
       if (value != null || !parts[i].getAnnotatedType().isAnnotationPresent(Nullable.class)) {
         values[i] = bind(value, parts[i].getGenericType(), parts[i].getName());
       }
@@ -124,6 +124,21 @@ public final class Json {
     var constructor = type.getDeclaredConstructor(types);
     constructor.setAccessible(true);
     return constructor.newInstance(values);
+  }
+
+  /**
+   * Other people's documents spell {@code clientEmail} as {@code client_email}, or with capitals.
+   */
+  private static @Nullable Object field(Map<?, ?> fields, String name) {
+    if (fields.containsKey(name)) {
+      return fields.get(name);
+    }
+    for (var entry : fields.entrySet()) {
+      if (String.valueOf(entry.getKey()).replace("_", "").equalsIgnoreCase(name)) {
+        return entry.getValue();
+      }
+    }
+    return null;
   }
 
   private static List<Object> bindList(@Nullable Object tree, Type item, String field)

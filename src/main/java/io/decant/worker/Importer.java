@@ -1,33 +1,56 @@
 package io.decant.worker;
 
 import io.decant.protocol.ImageSource;
+import io.decant.protocol.Target;
 import io.decant.worker.format.Format;
 import io.decant.worker.format.Formats;
+import io.decant.worker.io.Checksum;
 import io.decant.worker.io.Cursor;
 import io.decant.worker.io.Peeked;
 import io.decant.worker.io.Source;
 import io.decant.worker.io.Spool;
+import io.decant.worker.io.Verified;
 import io.decant.worker.os.Memory;
 import io.decant.worker.sink.Checkpoints;
 import io.decant.worker.sink.Disk;
+import io.decant.worker.sink.Workspace;
 import io.decant.worker.source.Origin;
 import io.decant.worker.source.Urls;
 import io.decant.worker.status.Failure;
 import io.decant.worker.status.Log;
 import io.decant.worker.status.Patience;
 import io.decant.worker.status.Progress;
+import io.decant.worker.tree.TreeWriter;
+import io.decant.worker.unwrap.Extraction;
+import io.decant.worker.unwrap.Unwrapper;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The import pipeline: source, unwrapping, disk format, extents, sink. */
-final class Importer {
+public final class Importer {
+  /** Stands in for the volume's size when there is no volume yet. */
+  private static final long MAX_MEASURED = 1L << 40;
+
+  /** What an archive may hold beside its disk. */
+  private static final long EXTRA_BYTES = 8L << 30;
+
   private final Origin origin;
   private final ImageSource settings;
   private final Path temporary;
   private final Patience patience;
   private final Progress progress;
 
-  Importer(
+  /** One reading of the source from its start. */
+  private interface Pass {
+    void run(Download download) throws IOException;
+  }
+
+  /** Of the {@code settings}, this uses the URL, the checksum and the member. */
+  public Importer(
       Origin origin, ImageSource settings, Path temporary, Patience patience, Progress progress) {
     this.origin = origin;
     this.settings = settings;
@@ -36,11 +59,66 @@ final class Importer {
     this.progress = progress;
   }
 
-  void fill(Disk disk) throws IOException {
+  /** Converts the image into the disk, and commits it. */
+  public void fill(Disk disk) throws IOException {
+    read(
+        disk.capacity(),
+        download -> {
+          try (Format format = download.recognise()) {
+            progress.virtualSize(format.virtualSize());
+            if (!disk.isFilled()) {
+              disk.require(format.virtualSize());
+              long size = format.write(disk, download.begin(disk, format));
+              download.finish();
+              progress.virtualSize(size);
+              disk.commit(size, null, false);
+            }
+          }
+        });
+  }
+
+  /** Unpacks a tar archive at the root of a Filesystem volume. */
+  public void unpack(Target target) throws IOException {
+    if (target.volume().block()) {
+      throw Failure.permanent("InvalidTarget", "an archive cannot be unpacked into a Block volume");
+    }
+    try (Workspace volume = Workspace.inspect(target)) {
+      if (!volume.isFilled()) {
+        read(
+            Math.max(target.claimBytes(), volume.root().freeBytes()),
+            download -> {
+              Extraction archive = download.archive();
+              try (var tree = new TreeWriter(volume, false)) {
+                archive.into(tree);
+                download.finish();
+                tree.commit();
+              }
+            });
+      }
+    }
+  }
+
+  /** Finds the disk's size, and returns the names of the layers from the outside in. */
+  List<String> measure() throws IOException {
+    var layers = new ArrayList<String>();
+    read(
+        MAX_MEASURED,
+        download -> {
+          try (Format format = download.recognise()) {
+            progress.virtualSize(format.measure());
+            layers.addAll(download.layers(format));
+          }
+        });
+    return layers;
+  }
+
+  private void read(long capacity, Pass pass) throws IOException {
+    var scratch = new Spool.Scratch(temporary, 2 * capacity + 64L * Memory.MIB, progress);
+    Checksum checksum = settings.checksum() == null ? null : Checksum.parse(settings.checksum());
     boolean spoolAll = false;
     for (int failures = 1; ; failures++) {
-      try {
-        fillOnce(disk, spoolAll);
+      try (var download = new Download(origin.open(), checksum, scratch, spoolAll)) {
+        pass.run(download);
         return;
       } catch (Cursor.Gone e) {
         if (!origin.repeatable() || spoolAll) {
@@ -57,35 +135,81 @@ final class Importer {
     }
   }
 
-  private void fillOnce(Disk disk, boolean spoolAll) throws IOException {
-    var scratch = new Spool.Scratch(temporary, 2 * disk.capacity() + 64L * Memory.MIB, progress);
-    Origin.Opened opened = origin.open();
-    try (Source fetched = opened.bytes();
-        Source image =
-            spoolAll ? Spool.whole(fetched, scratch, "the image shares its clusters") : fetched;
-        Format format = Formats.recognise(new Peeked(image), opened.declaredType(), scratch)) {
-      Log.info("The image is " + format.name());
-      progress.virtualSize(format.virtualSize());
-      if (disk.isFilled()) {
-        return;
+  /** The opened source, and the layers that are read through it. */
+  private final class Download implements Closeable {
+    private final Origin.Opened opened;
+    private final @Nullable Verified verified;
+    private final Unwrapper unwrapper;
+    private final Spool.Scratch scratch;
+    private final boolean spoolAll;
+    private Source innermost;
+    private @Nullable Source spooled;
+
+    Download(
+        Origin.Opened opened, @Nullable Checksum checksum, Spool.Scratch scratch, boolean spoolAll)
+        throws Failure {
+      this.opened = opened;
+      this.scratch = scratch;
+      this.spoolAll = spoolAll;
+      this.verified =
+          checksum == null ? null : new Verified(opened.bytes(), checksum, "the download");
+      this.innermost = verified == null ? opened.bytes() : verified;
+      this.unwrapper = new Unwrapper(innermost, scratch.limit() + EXTRA_BYTES);
+    }
+
+    Format recognise() throws IOException {
+      Peeked image = unwrapper.disk(settings.member());
+      if (spoolAll) {
+        spooled = Spool.whole(image, scratch, "the image uses some of its bytes twice");
+        image = new Peeked(spooled);
       }
-      disk.require(format.virtualSize());
+      innermost = image;
+      Format format = Formats.recognise(image, opened.declaredType(), scratch);
+      Log.info("The source is " + String.join(" > ", layers(format)));
+      return format;
+    }
+
+    Extraction archive() throws IOException {
+      Peeked file = unwrapper.decompress();
+      innermost = file;
+      return new Extraction(file, opened.declaredType());
+    }
+
+    List<String> layers(Format format) {
+      var names = new ArrayList<>(unwrapper.layers());
+      names.add(format.name());
+      return names;
+    }
+
+    Checkpoints begin(Disk disk, Format format) throws IOException {
       String version = format.version();
       String identity = version.isEmpty() ? "" : Urls.redact(settings.url()) + " " + version;
-      var checkpoints = new Checkpoints(disk, identity, fetched.size(), () -> "", progress);
-      long size = format.write(disk, checkpoints);
-      image.finish();
-      progress.virtualSize(size);
-      disk.commit(size, null, false);
+      Verified checked = verified;
+      var checkpoints =
+          new Checkpoints(
+              disk,
+              identity,
+              opened.bytes().size(),
+              () -> checked == null ? "" : checked.state(),
+              progress);
+      if (checked != null && !checkpoints.resumed().digest().isEmpty()) {
+        checked.resume(checkpoints.resumed().digest());
+      }
+      return checkpoints;
     }
-  }
 
-  void measure() throws IOException {
-    var scratch = new Spool.Scratch(temporary, Long.MAX_VALUE, progress);
-    Origin.Opened opened = origin.open();
-    try (Source image = opened.bytes();
-        Format format = Formats.recognise(new Peeked(image), opened.declaredType(), scratch)) {
-      progress.virtualSize(format.measure());
+    /** Runs the checks of every layer. */
+    void finish() throws IOException {
+      innermost.finish();
+    }
+
+    @Override
+    public void close() throws IOException {
+      try (unwrapper) {
+        if (spooled != null) {
+          spooled.close();
+        }
+      }
     }
   }
 }

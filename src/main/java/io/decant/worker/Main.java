@@ -12,7 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 
-/** Runs the job in the environment, as a pod does. */
+/** Runs the job in the environment, as a pod does, or else the command line. */
 public final class Main {
   private static final Path TERMINATION_LOG = Path.of("/dev/termination-log");
 
@@ -21,7 +21,11 @@ public final class Main {
   public static void main(String[] arguments) {
     var worker =
         new Worker(Path.of(System.getenv().getOrDefault("TMPDIR", "/tmp")), Patience.DEFAULT);
-    System.exit(exitStatus(runInPod(worker, System.getenv().getOrDefault(Job.VARIABLE, ""))));
+    String job = System.getenv(Job.VARIABLE);
+    System.exit(
+        job == null || arguments.length > 0
+            ? ShellCommand.run(worker, arguments)
+            : exitStatus(runInPod(worker, job)));
   }
 
   static int exitStatus(Report report) {

@@ -75,6 +75,11 @@ public final class Worker {
     filling(
         job.target(),
         () -> {
+          if (job.content() == Job.Content.ARCHIVE
+              && job.source().kind() != ImageSource.Kind.BLANK) {
+            importer(job.source()).unpack(job.target());
+            return;
+          }
           try (Disk disk = Disk.forImport(job.target())) {
             if (job.source().kind() == ImageSource.Kind.BLANK) {
               blank(disk, job.target());

@@ -5,14 +5,10 @@ import io.decant.worker.os.Native;
 import io.decant.worker.status.Failure;
 import java.nio.ByteBuffer;
 
-/** Decompresses whole qcow2 clusters for one thread. The input may have bytes to spare. */
+/** Decompresses whole clusters for one thread. The input may have bytes to spare. */
 sealed interface ClusterDecoder extends AutoCloseable {
-  static ClusterDecoder open(boolean zstd) throws Failure {
-    return zstd ? new Zstd() : new Deflate();
-  }
-
-  /** False unless the input fills the cluster exactly. */
-  boolean decode(ByteBuffer compressed, ByteBuffer cluster);
+  /** The number of bytes decoded; negative if the input is damaged or too long for the cluster. */
+  int decode(ByteBuffer compressed, ByteBuffer cluster);
 
   @Override
   void close();
@@ -20,17 +16,28 @@ sealed interface ClusterDecoder extends AutoCloseable {
   /** libdeflate, which is about twice as fast as the JDK's zlib. */
   final class Deflate implements ClusterDecoder {
     private final Native.Library library = Native.Library.load("libdeflate.so.0");
-    private final Native decompress = library.function("libdeflate_deflate_decompress");
+    private final Native decompress;
+    private final ByteBuffer decoded = Memory.struct(Long.BYTES);
     private final long state = library.function("libdeflate_alloc_decompressor").call();
 
-    Deflate() throws Failure {}
+    Deflate(boolean zlib) throws Failure {
+      decompress =
+          library.function(zlib ? "libdeflate_zlib_decompress" : "libdeflate_deflate_decompress");
+    }
 
     @Override
-    public boolean decode(ByteBuffer compressed, ByteBuffer cluster) {
+    public int decode(ByteBuffer compressed, ByteBuffer cluster) {
       long from = Memory.address(compressed);
       long to = Memory.address(cluster);
-      return decompress.callInt(state, from, compressed.remaining(), to, cluster.remaining(), 0)
-          == 0;
+      int result =
+          decompress.callInt(
+              state,
+              from,
+              compressed.remaining(),
+              to,
+              cluster.remaining(),
+              Memory.address(decoded));
+      return result == 0 ? (int) decoded.getLong(0) : -1;
     }
 
     @Override
@@ -49,7 +56,7 @@ sealed interface ClusterDecoder extends AutoCloseable {
     Zstd() throws Failure {}
 
     @Override
-    public boolean decode(ByteBuffer compressed, ByteBuffer cluster) {
+    public int decode(ByteBuffer compressed, ByteBuffer cluster) {
       ByteBuffer in = compressed.slice();
       ByteBuffer out = cluster.slice();
       while (out.hasRemaining()) {
@@ -61,12 +68,12 @@ sealed interface ClusterDecoder extends AutoCloseable {
                 : decompress.call(
                     state, Memory.address(out), out.remaining(), Memory.address(in), frame);
         if (made < 0) {
-          return false;
+          return -1;
         }
         Memory.skip(in, (int) frame);
         Memory.skip(out, (int) made);
       }
-      return true;
+      return out.position();
     }
 
     @Override

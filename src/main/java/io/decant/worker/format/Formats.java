@@ -1,11 +1,16 @@
 package io.decant.worker.format;
 
 import io.decant.worker.io.Peeked;
+import io.decant.worker.io.Source;
 import io.decant.worker.io.Spool;
+import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Tells a disk's format from its first bytes. Whatever is not recognised is a raw disk. */
 public final class Formats {
@@ -29,8 +34,20 @@ public final class Formats {
           new Refused("\u0089LZO\0", "lzop data"),
           new Refused("LZIP\u0001", "lzip data"),
           new Refused("]\0\0\u0080\0", "legacy LZMA data"),
+          new Refused("\u0089PNG\r\n", "a PNG picture"),
           new Refused("%PDF-", "a PDF document"),
           new Refused("version https://git-lfs", "a Git LFS pointer"));
+
+  private record Known(String name, int offset, String magic, Mapped.Parser parser) {}
+
+  private static final String QCOW = "QFI\u00fb";
+
+  private static final List<Known> MAPPED =
+      List.of(
+          new Known("VMDK", 0, VmdkHeader.MAGIC, VmdkHeader::parse),
+          new Known("VHD", 0, Vhd.MAGIC, Vhd::parse),
+          new Known("VHDX", 0, Vhdx.MAGIC, Vhdx::parse),
+          new Known("VDI", Vdi.MAGIC_OFFSET, Vdi.MAGIC, Vdi::parse));
 
   private Formats() {}
 
@@ -38,28 +55,75 @@ public final class Formats {
   public static Format recognise(Peeked file, String declaredType, Spool.Scratch scratch)
       throws IOException {
     String head = file.headText();
-    if (head.isEmpty()) {
-      throw Failure.unsupported("the source is empty");
+    if (head.startsWith(QCOW)) {
+      var layout = new Qcow2(Qcow2Header.parse(file.head()));
+      return new Mapped(layout.name(), _ -> layout, layout.clusterBytes(), file, scratch);
     }
-    if (head.startsWith("QFI\u00fb")) {
-      return new Qcow2(file, scratch);
+    Optional<Known> known = mapped(head);
+    if (known.isPresent()) {
+      return new Mapped(known.get().name(), known.get().parser(), 0, file, scratch);
     }
-    for (Refused refused : REFUSED) {
-      if (head.startsWith(refused.magic())) {
-        throw Failure.unsupported("the source is " + refused.what() + ", which is not supported");
-      }
+    Optional<String> refusal = refusal(head, declaredType);
+    if (refusal.isPresent()) {
+      throw Failure.unsupported(
+          "the source is " + refusal.get() + ", not a disk image that can be imported");
     }
-    refuseDocument(head, declaredType);
     return new Raw(file);
   }
 
-  /** No disk starts with a page of text, but sign-in pages and error messages do. */
-  private static void refuseDocument(String head, String declaredType) throws Failure {
-    for (int i = 0; i < head.length(); i++) {
-      if (head.charAt(i) < ' ' && "\t\r\n\f".indexOf(head.charAt(i)) < 0) {
-        return;
+  /** Whether a file in an archive is a disk, and not something that came with one. */
+  public static boolean couldBeDisk(Peeked file) {
+    String head = file.headText();
+    if (head.startsWith(QCOW) || mapped(head).isPresent()) {
+      return true;
+    }
+    boolean wholeSectors = file.size() == Source.UNKNOWN || file.size() % 512 == 0;
+    return refusal(head, "").isEmpty()
+        && (file.size() >= Memory.MIB || (wholeSectors && !isText(head)));
+  }
+
+  /** What a file is, for a message. */
+  public static String describe(Peeked file, String declaredType) {
+    return refusal(file.headText(), declaredType).orElse("a disk image or other binary data");
+  }
+
+  /** Bytes as text, one char for each. */
+  static String text(ByteBuffer bytes, int offset, int length) {
+    return StandardCharsets.ISO_8859_1.decode(bytes.slice(offset, length)).toString();
+  }
+
+  private static Optional<Known> mapped(String head) {
+    for (Known known : MAPPED) {
+      if (head.startsWith(known.magic(), known.offset())) {
+        return Optional.of(known);
       }
     }
+    return Optional.empty();
+  }
+
+  private static Optional<String> refusal(String head, String declaredType) {
+    if (head.isEmpty()) {
+      return Optional.of("empty");
+    }
+    for (Refused refused : REFUSED) {
+      if (head.startsWith(refused.magic())) {
+        return Optional.of(refused.what());
+      }
+    }
+    return isText(head) ? document(head, declaredType) : Optional.empty();
+  }
+
+  private static boolean isText(String head) {
+    for (int i = 0; i < head.length(); i++) {
+      if (head.charAt(i) < ' ' && "\t\r\n\f".indexOf(head.charAt(i)) < 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** No disk starts with a page of text, but sign-in pages and error messages do. */
+  private static Optional<String> document(String head, String declaredType) {
     String text = head.replace("\u00ef\u00bb\u00bf", "").strip().toLowerCase(Locale.ROOT);
     String what;
     if (text.contains("<html") || text.contains("<!doctype html")) {
@@ -71,9 +135,9 @@ public final class Formats {
     } else if (head.length() < Peeked.HEAD_BYTES || declaredType.startsWith("text/html")) {
       what = "text";
     } else {
-      return;
+      return Optional.empty();
     }
     String declared = declaredType.isEmpty() ? "" : " (Content-Type " + declaredType + ")";
-    throw Failure.unsupported("the source is " + what + declared + ", not a disk image");
+    return Optional.of(what + declared);
   }
 }

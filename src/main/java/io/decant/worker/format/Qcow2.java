@@ -1,30 +1,15 @@
 package io.decant.worker.format;
 
-import io.decant.worker.io.Cursor;
-import io.decant.worker.io.Peeked;
-import io.decant.worker.io.Source;
-import io.decant.worker.io.Spool;
-import io.decant.worker.os.Memory;
-import io.decant.worker.sink.Checkpoints;
-import io.decant.worker.sink.Disk;
+import io.decant.worker.format.Piece.Kind;
 import io.decant.worker.status.Failure;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/**
- * A qcow2 image, decoded as it arrives. This is written by hand because qemu-img needs the whole
- * file first, or a request for each cluster, and decompresses on one thread.
- */
-final class Qcow2 implements Format {
-  private final Source file;
-  private final Spool.Scratch scratch;
-  private final Qcow2Header header;
-
-  Qcow2(Peeked file, Spool.Scratch scratch) throws Failure {
-    this.file = file;
-    this.scratch = scratch;
-    this.header = Qcow2Header.parse(file.head());
-  }
+/** The two levels of tables in a qcow2 image. */
+record Qcow2(Qcow2Header header) implements Layout {
+  private static final long OFFSET = 0x00ff_ffff_ffff_fe00L;
+  private static final long IS_COMPRESSED = 1L << 62;
+  private static final long IS_ZERO = 1;
+  private static final int SUBCLUSTERS = 32;
 
   @Override
   public String name() {
@@ -37,67 +22,81 @@ final class Qcow2 implements Format {
   }
 
   @Override
-  public String version() {
-    return file.version();
+  public int clusterBytes() {
+    return header.clusterBytes();
   }
 
   @Override
-  public long write(Disk disk, Checkpoints checkpoints) throws IOException {
-    disk.reserve(header.virtualSize());
-    // QEMU packs compressed data into the cluster before the table that maps it.
-    int lookBack = Math.max(Memory.MIB, 4 * header.clusterBytes());
-    var plan = new Qcow2Plan(header, lookBack);
-    ByteBuffer table = Memory.allocate(Math.max(64 << 10, header.clusterBytes()));
-    try (var cursor = new Cursor(file, lookBack, scratch);
-        var batches = new Qcow2Batches(header, disk)) {
-      readL1(cursor, plan, table);
-      long pieces = 0;
-      for (Piece piece = plan.next(); piece != null; piece = plan.next()) {
-        if (piece.kind() == Piece.Kind.TABLE) {
-          plan.addL2(piece, readTable(cursor, piece.host(), piece.length(), table));
-          if (!plan.hasUnreadTables()) {
-            cursor.stopSpooling();
-          }
-          continue;
-        }
-        boolean isNew = pieces >= checkpoints.resumed().position();
-        if (!batches.hasRoomFor(piece)) {
-          batches.submit();
-          if (isNew) {
-            checkpoints.reached(pieces, batches.lanes());
-          }
-        }
-        if (isNew || endOnDisk(piece) > disk.volatileFrom()) {
-          batches.add(piece, cursor);
-        }
-        pieces++;
+  public ClusterDecoder decoder() throws Failure {
+    return header.zstd() ? new ClusterDecoder.Zstd() : new ClusterDecoder.Deflate(false);
+  }
+
+  @Override
+  public void start(ReadingOrder order) throws Failure {
+    order.addTopTable(Kind.DIRECTORY, header.l1Offset(), header.l1Entries(), Long.BYTES);
+  }
+
+  @Override
+  public void expand(Piece table, ByteBuffer entries, ReadingOrder order) throws Failure {
+    for (long index = table.guest(); entries.hasRemaining(); index++) {
+      if (table.kind() == Kind.DIRECTORY) {
+        addTable(aligned(entries.getLong() & OFFSET), index * header.bytesPerTable(), order);
+      } else {
+        addCluster(entries, index * clusterBytes(), order);
       }
-      batches.submit();
-      batches.lanes().await();
-    }
-    return header.virtualSize();
-  }
-
-  private long endOnDisk(Piece piece) {
-    return piece.guest()
-        + (piece.kind() == Piece.Kind.DATA ? piece.length() : header.clusterBytes());
-  }
-
-  private void readL1(Cursor cursor, Qcow2Plan plan, ByteBuffer table) throws IOException {
-    int step = table.capacity() / Long.BYTES;
-    for (int first = 0; first < header.l1Entries(); first += step) {
-      long offset = header.l1Offset() + (long) first * Long.BYTES;
-      int length = Math.min(step, header.l1Entries() - first) * Long.BYTES;
-      plan.addL1(readTable(cursor, offset, length, table), first);
     }
   }
 
-  private static ByteBuffer readTable(Cursor cursor, long offset, int length, ByteBuffer table)
-      throws IOException {
-    cursor.read(offset, table.clear().limit(length));
-    if (table.hasRemaining()) {
-      throw Source.truncated("qcow2 image");
+  private void addTable(long host, long guest, ReadingOrder order) throws Failure {
+    if (host != 0) {
+      long mapped = Math.min(header.bytesPerTable(), virtualSize() - guest);
+      int used = (int) Math.ceilDiv(mapped, clusterBytes());
+      order.add(new Piece(Kind.TABLE, host, used * header.l2EntryBytes(), guest / clusterBytes()));
     }
-    return table.flip();
+  }
+
+  private void addCluster(ByteBuffer entries, long guest, ReadingOrder order) throws Failure {
+    long entry = entries.getLong();
+    long bitmap = header.extendedL2() ? entries.getLong() : 0;
+    if ((entry & IS_COMPRESSED) != 0) {
+      order.add(compressed(entry, guest));
+    } else if (header.extendedL2()) {
+      addSubclusters(aligned(entry & OFFSET), bitmap, guest, order);
+    } else if ((entry & IS_ZERO) != 0) {
+      if (header.version() == 2) {
+        throw Failure.corrupt("a version 2 qcow2 image has a zero cluster at byte " + guest);
+      }
+    } else if ((entry & OFFSET) != 0) {
+      order.addData(aligned(entry & OFFSET), clusterBytes(), guest);
+    }
+  }
+
+  private Piece compressed(long entry, long guest) {
+    int sizeBits = header.clusterBits() - 8;
+    int offsetBits = 62 - sizeBits;
+    long host = entry & ((1L << offsetBits) - 1);
+    int sectors = (int) ((entry >>> offsetBits) & ((1 << sizeBits) - 1)) + 1;
+    return new Piece(Kind.COMPRESSED, host, sectors * 512 - (int) (host % 512), guest);
+  }
+
+  private void addSubclusters(long host, long bitmap, long guest, ReadingOrder order)
+      throws Failure {
+    int allocated = (int) bitmap;
+    if ((allocated & (int) (bitmap >>> SUBCLUSTERS)) != 0 || (host == 0 && allocated != 0)) {
+      throw Failure.corrupt("the qcow2 image has an invalid subcluster map at byte " + guest);
+    }
+    int bytes = clusterBytes() / SUBCLUSTERS;
+    for (int i = 0; i < SUBCLUSTERS; i++) {
+      if ((allocated >>> i & 1) != 0) {
+        order.addData(host + (long) i * bytes, bytes, guest + (long) i * bytes);
+      }
+    }
+  }
+
+  private long aligned(long host) throws Failure {
+    if (host % clusterBytes() != 0) {
+      throw Failure.corrupt("a qcow2 table points into the middle of a cluster, at byte " + host);
+    }
+    return host;
   }
 }

@@ -7,7 +7,6 @@ import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +22,7 @@ public final class Lanes implements AutoCloseable {
   private static final int BUFFERS = THREADS + 4;
 
   private final int bufferBytes;
-  private final ExecutorService threads =
-      Executors.newFixedThreadPool(THREADS, Thread.ofPlatform().daemon().name("lane").factory());
+  private final ExecutorService threads = Background.threads("lane", THREADS);
   private final Semaphore room = new Semaphore(BUFFERS);
   private final ArrayDeque<ByteBuffer> spare = new ArrayDeque<>();
   private final AtomicReference<@Nullable Throwable> fault = new AtomicReference<>();

@@ -76,14 +76,19 @@ public abstract class Source implements Closeable {
       throw new IllegalStateException("a stream cannot go back");
     }
     while (position < offset) {
-      if (discarded == null) {
-        discarded = Memory.allocate(256 << 10);
-      }
-      discarded.clear().limit((int) Math.min(discarded.capacity(), offset - position));
-      if (read(discarded) < 0) {
+      if (read(discarded(offset - position)) < 0) {
         return;
       }
     }
+  }
+
+  /** Room for up to this many bytes that nobody wants. */
+  protected final ByteBuffer discarded(long bytes) {
+    int length = (int) Math.min(256 << 10, bytes);
+    if (discarded == null || discarded.capacity() < length) {
+      discarded = Memory.allocate(length);
+    }
+    return discarded.clear().limit(length);
   }
 
   /** Reads a stream to its end. */

@@ -42,7 +42,7 @@ public final class Spool implements Closeable {
     file.setMode(0600);
   }
 
-  /** A seekable copy of a stream that has not been read yet. */
+  /** A seekable copy of a stream that has not been read yet. It finishes the stream. */
   public static Source whole(Source stream, Scratch scratch, String why) throws IOException {
     var spool = new Spool(scratch, why);
     try {
@@ -61,9 +61,7 @@ public final class Spool implements Closeable {
 
         @Override
         public void close() throws IOException {
-          try (stream) {
-            spool.close();
-          }
+          spool.close();
         }
       };
     } catch (IOException | RuntimeException e) {

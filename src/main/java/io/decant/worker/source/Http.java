@@ -79,8 +79,10 @@ final class Http {
         try (response) {
           fault = response.asFailure();
         }
-        // A Secret may be part-way through a rotation.
-        boolean mayRotate = response.isDenied() && settings.credentialsDir() != null;
+        // A Secret may be part-way through a rotation. S3 calls an expired token a bad request.
+        boolean refused =
+            response.isDenied() || (status == 400 && settings.kind() == ImageSource.Kind.S3);
+        boolean mayRotate = refused && settings.credentialsDir() != null;
         if (status < 500 && status != 408 && status != 429 && !mayRotate) {
           throw fault;
         }
@@ -90,6 +92,23 @@ final class Http {
         fault = networkFault(request.url(), e);
       }
       pauseOrThrow(fault, failures);
+    }
+  }
+
+  /** The whole body of a small document. */
+  byte[] document(Request request, int maxBytes) throws IOException {
+    try (Response response = send(request)) {
+      return response.document(maxBytes);
+    }
+  }
+
+  /** Whether one anonymous request gets any answer. */
+  boolean answers(URL url) {
+    try {
+      exchange(url, new Request(url, Map.of(), Credentials.NONE)).close();
+      return true;
+    } catch (IOException silent) {
+      return false;
     }
   }
 

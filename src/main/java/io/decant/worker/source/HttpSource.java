@@ -38,6 +38,7 @@ final class HttpSource extends Source {
   private @Nullable Body body;
   private long bodyOffset;
   private long rangeBytes = WHOLE;
+  private long partEnd = UNKNOWN;
 
   /** {@code end} and {@code fileSize} may be {@link #UNKNOWN}. */
   private record Body(Response response, InputStream stream, long end, long fileSize) {}
@@ -53,6 +54,28 @@ final class HttpSource extends Source {
     this.contentType = first.response().header("Content-Type");
     this.size = first.fileSize();
     this.ranges = first.response().status() == 206 && size != UNKNOWN;
+  }
+
+  private HttpSource(HttpSource whole, long start, long end) throws IOException {
+    this.http = whole.http;
+    this.request = whole.request;
+    this.immutable = whole.immutable;
+    this.validator = whole.validator;
+    this.contentType = whole.contentType;
+    this.size = whole.size;
+    this.ranges = whole.ranges;
+    this.partEnd = end;
+    seek(start);
+  }
+
+  /** The same version of a seekable file on another connection, for reading just this range. */
+  HttpSource part(long start, long end) throws IOException {
+    return new HttpSource(this, start, end);
+  }
+
+  /** The ETag or else the time of the last change; empty if the server gives neither. */
+  String validator() {
+    return validator;
   }
 
   String contentType() {
@@ -141,7 +164,8 @@ final class HttpSource extends Source {
     }
     close();
     rangeBytes = follows ? Math.min(WHOLE, rangeBytes * RANGE_GROWTH) : FIRST_RANGE;
-    String last = ranges && offset + rangeBytes < size ? "" + (offset + rangeBytes - 1) : "";
+    long end = partEnd == UNKNOWN ? offset + rangeBytes : partEnd;
+    String last = ranges && end < size ? String.valueOf(end - 1) : "";
     Body next = accept(http.send(request.with("Range", "bytes=" + offset + "-" + last)), offset);
     boolean resized = size != UNKNOWN && next.fileSize() != UNKNOWN && next.fileSize() != size;
     if (resized || !validatorOf(next.response()).equals(validator)) {

@@ -53,15 +53,35 @@ public interface Origin {
           ? once(new StreamSource(System.in, Source.UNKNOWN), progress)
           : () -> new Opened(new Metered(openFile(source.url()), progress), "");
     }
+    if (source.kind() == ImageSource.Kind.REGISTRY) {
+      return new Registry(source, patience, progress);
+    }
     var http = new Http(source, patience, progress);
-    Http.Request request =
-        switch (source.kind()) {
-          case HTTP -> new Http.Request(Urls.parse(source.url()), Map.of(), new Headers(source));
-          default -> throw Failure.permanent("InvalidSource", source.kind() + " is not supported");
-        };
+    Http.Request request = request(source, http);
     return () -> {
       var file = new HttpSource(http, request, false);
-      return new Opened(new Metered(file, progress), file.contentType());
+      return new Opened(new Metered(ParallelRanges.over(file), progress), file.contentType());
+    };
+  }
+
+  /** What changes when a remote image does: its digest, ETag or time. Empty if it has none. */
+  static String revision(ImageSource source, Patience patience, Progress progress)
+      throws IOException {
+    if (source.kind() == ImageSource.Kind.REGISTRY) {
+      return new Registry(source, patience, progress).digest();
+    }
+    var http = new Http(source, patience, progress);
+    try (var file = new HttpSource(http, request(source, http), false)) {
+      return file.validator();
+    }
+  }
+
+  private static Http.Request request(ImageSource source, Http http) throws Failure {
+    return switch (source.kind()) {
+      case HTTP -> new Http.Request(Urls.parse(source.url()), Map.of(), new Headers(source));
+      case S3 -> S3.request(source);
+      case GCS -> Gcs.request(source, http);
+      case REGISTRY, FILE, BLANK -> throw Urls.invalid(source.url(), "it is not one remote file");
     };
   }
 

@@ -1,13 +1,10 @@
 package io.decant.worker.tree;
 
+import io.decant.worker.io.Background;
 import io.decant.worker.os.Directory;
 import io.decant.worker.os.Memory;
-import io.decant.worker.status.Failure;
 import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +14,7 @@ final class Flusher implements AutoCloseable {
   private static final long BATCH_BYTES = 48L * Memory.MIB;
 
   private final Directory directory;
-  private final ExecutorService thread =
-      Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().name("flusher").factory());
+  private final ExecutorService thread = Background.threads("flusher", 1);
   private @Nullable Future<?> running;
   private long dirty;
 
@@ -46,15 +42,8 @@ final class Flusher implements AutoCloseable {
   }
 
   private void await() throws IOException {
-    try {
-      if (running != null) {
-        running.get();
-      }
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof IOException io ? io : Failure.of(e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException();
+    if (running != null) {
+      Background.await(running);
     }
   }
 

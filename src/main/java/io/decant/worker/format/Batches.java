@@ -14,14 +14,14 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** Gathers a qcow2's pieces into batches, which other threads decompress and write. */
-final class Qcow2Batches implements AutoCloseable {
+/** Gathers an image's pieces into batches, which other threads decompress and write. */
+final class Batches implements AutoCloseable {
   private static final int BATCH_BYTES = Memory.MIB;
 
   /** Keeps the threads evenly loaded when clusters compress very well. */
   private static final int BATCH_OUTPUT_BYTES = 4 * Memory.MIB;
 
-  private final Qcow2Header header;
+  private final Layout layout;
   private final Disk disk;
   private final Lanes lanes;
   private final Queue<Decoding> idle = new ConcurrentLinkedQueue<>();
@@ -33,10 +33,10 @@ final class Qcow2Batches implements AutoCloseable {
 
   private record Decoding(ClusterDecoder decoder, ByteBuffer output) {}
 
-  Qcow2Batches(Qcow2Header header, Disk disk) {
-    this.header = header;
+  Batches(Layout layout, Disk disk) {
+    this.layout = layout;
     this.disk = disk;
-    this.lanes = new Lanes(Math.max(BATCH_BYTES, 2 * header.clusterBytes()));
+    this.lanes = new Lanes(Math.max(BATCH_BYTES, 2 * layout.clusterBytes()));
     this.buffer = lanes.buffer();
   }
 
@@ -60,11 +60,15 @@ final class Qcow2Batches implements AutoCloseable {
     file.read(piece.host(), bytes);
     // The last compressed cluster may stop short of the sector that its length is rounded up to.
     if (bytes.remaining() >= (piece.kind() == Kind.DATA ? 1 : 512)) {
-      throw Source.truncated("qcow2 image");
+      throw Source.truncated(layout.name() + " image");
     }
     buffer.position(start + piece.length());
     batch.add(new Loaded(piece, bytes.flip()));
-    outputBytes += piece.kind() == Kind.DATA ? piece.length() : header.clusterBytes();
+    outputBytes += decodedBytes(piece);
+  }
+
+  int decodedBytes(Piece piece) {
+    return piece.kind() == Kind.DATA ? piece.length() : layout.clusterBytes();
   }
 
   void submit() throws IOException {
@@ -89,8 +93,8 @@ final class Qcow2Batches implements AutoCloseable {
     }
     Decoding decoding = idle.poll();
     if (decoding == null) {
-      ByteBuffer output = Memory.allocate(Math.max(Memory.MIB, header.clusterBytes()));
-      decoding = new Decoding(ClusterDecoder.open(header.zstd()), output);
+      ByteBuffer output = Memory.allocate(Math.max(Memory.MIB, layout.clusterBytes()));
+      decoding = new Decoding(layout.decoder(), output);
     }
     try {
       decompress(compressed, decoding.decoder(), decoding.output().clear());
@@ -109,17 +113,20 @@ final class Qcow2Batches implements AutoCloseable {
         flush(start, output);
         start = guest;
       }
-      if (!decoder.decode(
-          cluster.bytes(), output.slice(output.position(), header.clusterBytes()))) {
-        throw Failure.corrupt("the qcow2 cluster for byte " + guest + " does not decompress");
+      int decoded =
+          decoder.decode(cluster.bytes(), output.slice(output.position(), layout.clusterBytes()));
+      // A VMDK's last grain stops where the disk does.
+      if (decoded < Math.min(layout.clusterBytes(), layout.virtualSize() - guest)) {
+        throw Failure.corrupt(
+            "the %s image's data for byte %d does not decompress".formatted(layout.name(), guest));
       }
-      Memory.skip(output, header.clusterBytes());
+      Memory.skip(output, layout.clusterBytes());
     }
     flush(start, output);
   }
 
   private void flush(long start, ByteBuffer output) throws IOException {
-    int length = (int) Math.min(output.position(), header.virtualSize() - start);
+    int length = (int) Math.min(output.position(), layout.virtualSize() - start);
     disk.write(start, output.slice(0, length));
     output.clear();
   }

@@ -1,0 +1,118 @@
+package io.decant.worker.format;
+
+import io.decant.worker.io.Cursor;
+import io.decant.worker.io.Source;
+import io.decant.worker.io.Spool;
+import io.decant.worker.os.Memory;
+import io.decant.worker.sink.Checkpoints;
+import io.decant.worker.sink.Disk;
+import io.decant.worker.status.Failure;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * An image whose tables map a disk, decoded as it arrives. The formats are read by hand because
+ * qemu-img cannot read a stream, cannot resume, and opens the files that an image names.
+ */
+final class Mapped implements Format {
+  /** QEMU packs compressed data into the cluster before the table that maps it. */
+  private static final int LOOK_BACK = 2 * Memory.MIB;
+
+  private final Source file;
+  private final Cursor cursor;
+  private final int lookBack;
+  private final Layout layout;
+
+  /** Reads and checks a format's headers. */
+  interface Parser {
+    Layout parse(Headers file) throws IOException;
+  }
+
+  /** The file while its headers are being read. */
+  record Headers(String format, Cursor cursor) {
+    ByteBuffer read(long offset, int length, ByteOrder order) throws IOException {
+      if (offset < 0 || offset > 1L << 56) {
+        throw Failure.corrupt("a header of the " + format + " image points far outside the file");
+      }
+      return Mapped.read(cursor, offset, Memory.allocate(length), format).order(order);
+    }
+  }
+
+  Mapped(String name, Parser parser, int clusterBytes, Source file, Spool.Scratch scratch)
+      throws IOException {
+    this.file = file;
+    this.lookBack = Math.max(LOOK_BACK, 4 * clusterBytes);
+    this.cursor = new Cursor(file, lookBack, scratch);
+    try {
+      this.layout = parser.parse(new Headers(name, cursor));
+    } catch (IOException | RuntimeException e) {
+      cursor.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public String name() {
+    return layout.name();
+  }
+
+  @Override
+  public long virtualSize() {
+    return layout.virtualSize();
+  }
+
+  @Override
+  public String version() {
+    return file.version();
+  }
+
+  @Override
+  public long write(Disk disk, Checkpoints checkpoints) throws IOException {
+    disk.reserve(virtualSize());
+    var order = new ReadingOrder(virtualSize(), lookBack);
+    layout.start(order);
+    ByteBuffer table = Memory.allocate(Math.max(ReadingOrder.TABLE_PART, layout.clusterBytes()));
+    try (var batches = new Batches(layout, disk)) {
+      long pieces = 0;
+      for (Piece piece = order.next(); piece != null; piece = order.next()) {
+        if (!piece.isContent()) {
+          layout.expand(
+              piece, read(cursor, piece.host(), table.slice(0, piece.length()), name()), order);
+          if (!order.hasUnreadTables()) {
+            cursor.stopSpooling();
+          }
+          continue;
+        }
+        boolean isNew = pieces >= checkpoints.resumed().position();
+        if (!batches.hasRoomFor(piece)) {
+          batches.submit();
+          if (isNew) {
+            checkpoints.reached(pieces, batches.lanes());
+          }
+        }
+        if (isNew || piece.guest() + batches.decodedBytes(piece) > disk.volatileFrom()) {
+          batches.add(piece, cursor);
+        }
+        pieces++;
+      }
+      batches.submit();
+      batches.lanes().await();
+    }
+    return virtualSize();
+  }
+
+  private static ByteBuffer read(Cursor cursor, long offset, ByteBuffer into, String format)
+      throws IOException {
+    cursor.read(offset, into);
+    if (into.hasRemaining()) {
+      throw Source.truncated(format + " image");
+    }
+    return into.flip();
+  }
+
+  @Override
+  public void close() throws IOException {
+    cursor.close();
+  }
+}

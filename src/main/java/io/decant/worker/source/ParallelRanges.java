@@ -1,0 +1,136 @@
+package io.decant.worker.source;
+
+import io.decant.worker.io.Background;
+import io.decant.worker.io.Source;
+import io.decant.worker.io.View;
+import io.decant.worker.os.Memory;
+import io.decant.worker.status.Log;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+
+/**
+ * Fetches a large file over several connections, once one alone has proved to be what holds the
+ * import back. That is so on a long link, or where a server limits each connection's rate.
+ */
+final class ParallelRanges extends View {
+  private static final int CONNECTIONS = 4;
+  private static final int RANGE_BYTES = 6 * Memory.MIB;
+  private static final long WORTHWHILE_BYTES = 256L * Memory.MIB;
+  private static final long SLOW_BYTES_PER_SECOND = 40L * Memory.MIB;
+  private static final Duration TRIAL = Duration.ofSeconds(3);
+
+  private final HttpSource file;
+  private final long worthwhileBytes;
+  private final long trialNanos;
+  private final ExecutorService threads = Background.threads("range", CONNECTIONS);
+  private final ArrayDeque<Range> ahead = new ArrayDeque<>();
+  private long trialStart = System.nanoTime();
+  private long trialWait;
+  private long trialBytes;
+  private volatile boolean abandoned;
+
+  private record Range(long start, Future<ByteBuffer> bytes) {}
+
+  ParallelRanges(HttpSource file, long worthwhileBytes, Duration trial) {
+    super(file);
+    this.file = file;
+    this.worthwhileBytes = worthwhileBytes;
+    this.trialNanos = trial.toNanos();
+  }
+
+  static Source over(HttpSource file) {
+    return file.seekable() && file.size() > WORTHWHILE_BYTES
+        ? new ParallelRanges(file, WORTHWHILE_BYTES, TRIAL)
+        : file;
+  }
+
+  @Override
+  protected int readAt(long offset, ByteBuffer into) throws IOException {
+    if (offset >= size()) {
+      return -1;
+    }
+    if (!ahead.isEmpty()
+        && (offset < ahead.getFirst().start() || offset >= ahead.getLast().start() + RANGE_BYTES)) {
+      abandon();
+    }
+    return ahead.isEmpty() ? readAlone(offset, into) : readAhead(offset, into);
+  }
+
+  private int readAlone(long offset, ByteBuffer into) throws IOException {
+    long before = System.nanoTime();
+    if (offset < file.position() || offset - file.position() > RANGE_BYTES) {
+      startTrial(before);
+    }
+    int count = super.readAt(offset, into);
+    long now = System.nanoTime();
+    trialWait += now - before;
+    trialBytes += count;
+    long elapsed = now - trialStart;
+    if (elapsed > trialNanos) {
+      boolean slow =
+          trialWait > elapsed * 0.9 && trialBytes * 1e9 / elapsed < SLOW_BYTES_PER_SECOND;
+      if (slow && size() - offset > worthwhileBytes) {
+        Log.info("Going on with " + CONNECTIONS + " connections");
+        file.close();
+        for (int i = 0; i < CONNECTIONS; i++) {
+          fetch(offset + count + (long) i * RANGE_BYTES, Memory.allocate(RANGE_BYTES));
+        }
+      }
+      startTrial(now);
+    }
+    return count;
+  }
+
+  private void startTrial(long now) {
+    trialStart = now;
+    trialWait = 0;
+    trialBytes = 0;
+  }
+
+  private int readAhead(long offset, ByteBuffer into) throws IOException {
+    while (offset >= ahead.getFirst().start() + RANGE_BYTES) {
+      long next = ahead.getLast().start() + RANGE_BYTES;
+      fetch(next, Background.await(ahead.removeFirst().bytes()));
+    }
+    Range range = ahead.getFirst();
+    return Memory.transfer(
+        Background.await(range.bytes()).position((int) (offset - range.start())), into);
+  }
+
+  private void fetch(long start, ByteBuffer buffer) {
+    int length = Math.clamp(size() - start, 0, RANGE_BYTES);
+    ahead.add(
+        new Range(
+            start,
+            threads.submit(
+                () -> {
+                  try (HttpSource part = file.part(start, start + length)) {
+                    buffer.clear().limit(length);
+                    while (buffer.hasRemaining() && !abandoned) {
+                      part.read(buffer);
+                    }
+                  }
+                  return buffer.flip();
+                })));
+  }
+
+  private void abandon() throws IOException {
+    abandoned = true;
+    while (!ahead.isEmpty()) {
+      Background.await(ahead.removeFirst().bytes());
+    }
+    abandoned = false;
+    startTrial(System.nanoTime());
+  }
+
+  @Override
+  public void close() throws IOException {
+    abandoned = true;
+    threads.shutdownNow();
+    super.close();
+  }
+}

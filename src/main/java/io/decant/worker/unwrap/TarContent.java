@@ -1,0 +1,82 @@
+package io.decant.worker.unwrap;
+
+import io.decant.worker.io.Source;
+import io.decant.worker.os.Memory;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** One file in a tar archive. What lies between the parts of a sparse one reads as zero. */
+final class TarContent extends Source {
+  private final Source archive;
+  private final List<Part> parts;
+  private final long size;
+  private int current;
+
+  /** {@code length} bytes from {@code offset} in the file are at {@code stored} in the archive. */
+  record Part(long offset, long length, long stored) {
+    long end() {
+      return offset + length;
+    }
+  }
+
+  TarContent(Source archive, List<Part> parts, long size) {
+    this.archive = archive;
+    this.parts = parts;
+    this.size = size;
+  }
+
+  List<Part> parts() {
+    return parts;
+  }
+
+  @Override
+  protected int readAt(long offset, ByteBuffer into) throws IOException {
+    if (offset >= size) {
+      return -1;
+    }
+    if (current > 0 && offset < parts.get(current - 1).end()) {
+      current = 0;
+    }
+    while (current < parts.size() && offset >= parts.get(current).end()) {
+      current++;
+    }
+    Part part = current < parts.size() ? parts.get(current) : new Part(size, 0, 0);
+    boolean hole = offset < part.offset();
+    long available = (hole ? part.offset() : part.end()) - offset;
+    ByteBuffer room = into.slice(into.position(), (int) Math.min(into.remaining(), available));
+    if (hole) {
+      Memory.zero(room);
+    } else {
+      readPart(part, offset - part.offset(), room);
+    }
+    Memory.skip(into, room.limit());
+    return room.limit();
+  }
+
+  /** Fills the buffer from a point within one of the {@link #parts}. */
+  void readPart(Part part, long from, ByteBuffer into) throws IOException {
+    archive.seek(part.stored() + from);
+    archive.fill(into);
+    if (into.hasRemaining()) {
+      throw Source.truncated("tar archive");
+    }
+  }
+
+  @Override
+  public long size() {
+    return size;
+  }
+
+  @Override
+  public boolean seekable() {
+    return archive.seekable();
+  }
+
+  @Override
+  public String version() {
+    return seekable() && !archive.version().isEmpty() && !parts.isEmpty()
+        ? archive.version() + " at " + parts.getFirst().stored()
+        : "";
+  }
+}

@@ -1,0 +1,118 @@
+package io.decant.worker.unwrap;
+
+import io.decant.worker.io.Source;
+import io.decant.worker.status.Failure;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Set;
+import java.util.zip.CRC32;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
+import org.apache.commons.compress.archivers.zip.ZipMethod;
+import org.jspecify.annotations.Nullable;
+
+/** A zip archive, read as a stream: by its local headers, and not by the directory at its end. */
+final class Zip implements Archive {
+  private static final String NAME = "zip archive";
+  private static final Set<Integer> METHODS =
+      Set.of(
+          ZipMethod.STORED.getCode(),
+          ZipMethod.DEFLATED.getCode(),
+          ZipMethod.ENHANCED_DEFLATED.getCode(),
+          ZipMethod.BZIP2.getCode());
+
+  private final SourceStream stream;
+  private final ZipArchiveInputStream zip;
+  private final int maxEntries;
+  private final long limit;
+  private final byte[] chunk = new byte[128 << 10];
+  private @Nullable Content current;
+  private int entries;
+  private long expanded;
+
+  Zip(Source file, int maxEntries, long limit) {
+    this.stream = new SourceStream(file);
+    this.zip = new ZipArchiveInputStream(new BufferedInputStream(stream, 64 << 10));
+    this.maxEntries = maxEntries;
+    this.limit = limit;
+  }
+
+  static boolean starts(String head) {
+    return head.startsWith("PK\3\4") || head.startsWith("PK\5\6");
+  }
+
+  @Override
+  public @Nullable Member nextFile() throws IOException {
+    for (Content content = next(); content != null; content = next()) {
+      if (!content.entry.isDirectory()) {
+        return new Member(content.entry.getName(), content);
+      }
+    }
+    return null;
+  }
+
+  private @Nullable Content next() throws IOException {
+    Content last = current;
+    if (last != null) {
+      last.drain();
+    }
+    ZipArchiveEntry entry = stream.<@Nullable ZipArchiveEntry>parse(NAME, zip::getNextEntry);
+    // A checksum that follows its data has only now been read. The library never compares it.
+    if (last != null && last.crc.getValue() != last.entry.getCrc()) {
+      throw Failure.corrupt(last.entry.getName() + " in the zip archive fails its checksum");
+    }
+    if (++entries > maxEntries && entry != null) {
+      throw Failure.overLimit("the archive has more than " + maxEntries + " entries");
+    }
+    current = entry == null ? null : new Content(readable(entry));
+    return current;
+  }
+
+  private ZipArchiveEntry readable(ZipArchiveEntry entry) throws Failure {
+    String problem;
+    if (entry.getGeneralPurposeBit().usesEncryption()) {
+      problem = "is encrypted";
+    } else if (!METHODS.contains(entry.getMethod())) {
+      problem = "uses compression method " + entry.getMethod();
+    } else if (!zip.canReadEntryData(entry)) {
+      problem = "does not give its size ahead of its data";
+    } else {
+      return entry;
+    }
+    throw Failure.unsupported(
+        entry.getName() + " in the zip archive " + problem + ", which is not supported");
+  }
+
+  private final class Content extends Source {
+    private final ZipArchiveEntry entry;
+    private final long size;
+    private final CRC32 crc = new CRC32();
+
+    Content(ZipArchiveEntry entry) {
+      this.entry = entry;
+      this.size = Math.max(UNKNOWN, entry.getSize());
+    }
+
+    @Override
+    protected int readAt(long offset, ByteBuffer into) throws IOException {
+      int count =
+          stream.parse(NAME, () -> zip.read(chunk, 0, Math.min(chunk.length, into.remaining())));
+      if (count < 0) {
+        return -1;
+      }
+      expanded += count;
+      if (expanded > limit) {
+        throw Failure.overLimit("the zip archive expands to more than " + limit + " bytes");
+      }
+      crc.update(chunk, 0, count);
+      into.put(chunk, 0, count);
+      return count;
+    }
+
+    @Override
+    public long size() {
+      return size;
+    }
+  }
+}
