@@ -24,6 +24,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <fabric8.version>8.0.0</fabric8.version>
     <liberty.version>26.0.0.3</liberty.version>
+    <prometheus.version>1.10.0</prometheus.version>
     <errorprone.options>-XepDisableWarningsInGeneratedCode</errorprone.options>
   </properties>
 
@@ -101,6 +102,16 @@
       <artifactId>bcpkix-jdk18on</artifactId>
       <version>1.87</version>
     </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-core</artifactId>
+      <version>${prometheus.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>${prometheus.version}</version>
+    </dependency>
 
     <!-- Worker -->
     <dependency>
@@ -168,6 +179,18 @@
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.35.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jboss.weld.se</groupId>
+      <artifactId>weld-se-core</artifactId>
+      <version>5.1.6.Final</version>
       <scope>test</scope>
     </dependency>
     <dependency>

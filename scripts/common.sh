@@ -11,7 +11,7 @@ export CLUSTER_PORT=${CLUSTER_PORT:-16443}
 export DECANT_CACHE=${DECANT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/decant}
 export PATH=$CLUSTER_TOOLS/bin:$DECANT_CACHE/helm/bin:$PATH:$DECANT_CACHE/kubectl/bin:/usr/sbin:/sbin
 # The servers that tests and benchmarks start.
-PATH+=:$DECANT_CACHE/nginx/usr/sbin:$DECANT_CACHE/docker-registry/usr/bin:$DECANT_CACHE/seaweedfs/bin
+PATH+=:$DECANT_CACHE/nginx/usr/sbin:$DECANT_CACHE/docker-registry/usr/bin:$DECANT_CACHE/seaweedfs/bin:$DECANT_CACHE/prometheus/usr/bin
 export IMAGE=localhost/decant:dev
 
 say() { echo "==> $*" >&2; }

@@ -7,5 +7,6 @@ resources:
   - crds
   - rbac.yaml
   - user-roles.yaml
+  - viewer.yaml
   - webhook.yaml
   - controller.yaml

@@ -34,6 +34,7 @@ public final class Annotations {
   public static final String STATE = DECANT + "state";
   public static final String SOURCE = DECANT + "source";
   public static final String PHASE = DECANT + "phase";
+  public static final String TIMELINE = DECANT + "timeline";
   public static final String REASON = DECANT + "reason";
   public static final String MESSAGE = DECANT + "message";
   public static final String BYTES_DONE = DECANT + "bytesDone";
@@ -71,6 +72,8 @@ public final class Annotations {
   public static final String DISK_BYTES = DECANT + "diskBytes";
 
   // Classes and profiles
+  public static final String DEFAULT_CLASS = "storageclass.kubernetes.io/is-default-class";
+  public static final String DEFAULT_VIRT_CLASS = "storageclass.kubevirt.io/is-default-virt-class";
   public static final String CLONE_STRATEGY = CDI + "clone-strategy";
   public static final String MINIMUM_SIZE = CDI + "minimumSupportedPvcSize";
 

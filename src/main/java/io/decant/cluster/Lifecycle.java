@@ -32,6 +32,7 @@ public class Lifecycle {
   }
 
   void start(@Observes @Initialized(ApplicationScoped.class) Object context) {
+    JsonLog.install();
     try {
       LOG.info("Decant " + Labels.VERSION + " starts with " + settings.get());
       starting.fire(new Starting());

@@ -71,11 +71,21 @@ public class Wiring {
 
   @Produces
   @Singleton
-  KubernetesClient client(@Blocking ExecutorService pool) {
+  ApiTraffic traffic() {
+    return new ApiTraffic();
+  }
+
+  @Produces
+  @Singleton
+  KubernetesClient client(@Blocking ExecutorService pool, ApiTraffic traffic) {
     Config config = Config.autoConfigure(null);
     // The queue retries with backoff and frees its thread; the client would hold it.
     config.setRequestRetryBackoffLimit(1);
     config.setUserAgent("decant/" + Labels.VERSION);
-    return new KubernetesClientBuilder().withConfig(config).withTaskExecutor(pool).build();
+    return new KubernetesClientBuilder()
+        .withConfig(config)
+        .withTaskExecutor(pool)
+        .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("traffic", traffic))
+        .build();
   }
 }

@@ -1,5 +1,6 @@
 package io.decant.datavolume;
 
+import io.decant.api.Annotations;
 import io.decant.api.ClaimSpec;
 import io.decant.api.Claims;
 import io.decant.api.DataVolume;
@@ -27,8 +28,6 @@ record StorageChoice(
     Optional<StorageClass> storageClass,
     List<String> accessModes,
     String volumeMode) {
-  private static final String DEFAULT_FOR_VMS = "storageclass.kubevirt.io/is-default-virt-class";
-  private static final String DEFAULT = "storageclass.kubernetes.io/is-default-class";
 
   boolean block() {
     return volumeMode.equals(Claims.BLOCK);
@@ -46,9 +45,9 @@ record StorageChoice(
     Optional<StorageClass> storageClass =
         named != null
             ? classes.stream().filter(candidate -> Meta.name(candidate).equals(named)).findAny()
-            : newest(classes, DEFAULT_FOR_VMS)
+            : newest(classes, Annotations.DEFAULT_VIRT_CLASS)
                 .filter(_ -> completing && !archive)
-                .or(() -> newest(classes, DEFAULT));
+                .or(() -> newest(classes, Annotations.DEFAULT_CLASS));
     if (storageClass.isEmpty() && named != null && !named.isEmpty()) {
       throw invalid("The storage class " + named + " does not exist.");
     }

@@ -6,6 +6,7 @@ import io.decant.cluster.Pods;
 import io.decant.reconcile.Outcome;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Event;
 import jakarta.inject.Inject;
 import java.util.Optional;
 import java.util.Set;
@@ -21,9 +22,11 @@ public class ClaimStatus {
   private static final int LONGEST_MESSAGE = 2000;
 
   private final Events events;
+  private final Event<Ended> endings;
 
   @Inject
-  ClaimStatus(Events events) {
+  ClaimStatus(Events events, Event<Ended> endings) {
+    this.endings = endings;
     this.events = events;
   }
 
@@ -51,7 +54,11 @@ public class ClaimStatus {
     } else if (transfer.ask().inPlace()) {
       transfer.note(Annotations.LEGACY_IMPORT_STATUS, legacyStatus(transfer, state));
     }
+
     transfer.save();
+    if (state.over()) {
+      endings.fire(new Ended(transfer.claim(), transfer.ask(), state));
+    }
     announce(transfer, state, why.reason(), message);
   }
 

@@ -70,13 +70,18 @@ public class Planner {
                   ? " No VolumeSnapshotClass can snapshot it meanwhile."
                   : ""));
     }
-    Strategy wanted =
-        cloning.origin().snapshot() || snapshotFirst
-            ? Strategy.SNAPSHOT
-            : Objects.requireNonNullElse(wishes.override(), wishes.preferred());
+    Strategy wanted = wanted(cloning, source);
     Optional<Fallback> obstacle = obstacle(wanted, target, cloning.origin().snapshot(), source);
     return clonePlan(
         obstacle.isPresent() ? Strategy.COPY : wanted, snapshotFirst, target, cloning, obstacle);
+  }
+
+  /** The strategy to try, before anything rules it out. */
+  static Strategy wanted(Facts.Cloning cloning, Facts.Source source) {
+    Facts.Wishes wishes = cloning.wishes();
+    return cloning.origin().snapshot() || (wishes.inUseAllowed() && source.hasSnapshotClass())
+        ? Strategy.SNAPSHOT
+        : Objects.requireNonNullElse(wishes.override(), wishes.preferred());
   }
 
   /** The first thing that rules the wanted strategy out. */

@@ -27,12 +27,19 @@ public enum State {
   }
 
   public static Optional<State> of(HasMetadata claim) {
-    return Stream.of(values())
-        .filter(state -> Meta.is(claim, Annotations.STATE, state.text))
-        .findAny();
+    return Meta.annotation(claim, Annotations.STATE).flatMap(State::parse);
   }
 
-  static State after(Outcome outcome) {
+  static Optional<State> parse(String text) {
+    return Stream.of(values()).filter(state -> state.text.equalsIgnoreCase(text)).findAny();
+  }
+
+  /** Whether nothing more will happen unless the user asks again. */
+  public boolean over() {
+    return this == SUCCEEDED || this == FAILED;
+  }
+
+  public static State after(Outcome outcome) {
     return switch (outcome) {
       case Outcome.Done _ -> SUCCEEDED;
       case Outcome.Failed _ -> FAILED;

@@ -1,10 +1,12 @@
 package io.decant.plan;
 
+import io.decant.api.Annotations;
 import io.decant.api.Meta;
 import io.decant.cluster.Patch;
 import io.decant.cluster.View;
 import io.decant.cluster.Writes;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -55,6 +57,11 @@ public final class Transfer {
   }
 
   void save(Patch more) {
+    String phase =
+        Timeline.phase(
+            noted(Annotations.STATE).flatMap(State::parse).orElse(State.WAITING),
+            noted(Annotations.PHASE));
+    note(Annotations.TIMELINE, Timeline.of(claim).entering(phase, Instant.now()).text());
     labels.keySet().removeAll(Meta.labels(claim).keySet());
     claim = writes.patch(claim, more.annotations(claim, notes).labels(claim, labels));
     notes.clear();

@@ -3,12 +3,13 @@ package io.decant.reconcile;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -20,18 +21,19 @@ import java.util.logging.Logger;
 public final class WorkQueue {
   private static final Logger LOG = Logger.getLogger(WorkQueue.class.getName());
 
-  private record Item(Reconciler reconciler, Key key) {}
-
   private final ScheduledExecutorService timer;
   private final Backoff backoff;
   private final Function<RuntimeException, Level> severity;
 
-  private final LinkedHashSet<Item> ready = new LinkedHashSet<>();
-  private final Set<Item> running = new HashSet<>();
-  private final Set<Item> again = new HashSet<>();
-  private final Map<Item, Integer> failures = new HashMap<>();
-  private final Map<Item, ScheduledFuture<?>> wakeUps = new HashMap<>();
+  /** With the time at which each became ready, by {@link System#nanoTime}. */
+  private final LinkedHashMap<Pass, Long> ready = new LinkedHashMap<>();
+
+  private final Set<Pass> running = new HashSet<>();
+  private final Set<Pass> again = new HashSet<>();
+  private final Map<Pass, Integer> failures = new HashMap<>();
+  private final Map<Pass, ScheduledFuture<?>> wakeUps = new HashMap<>();
   private boolean paused = true;
+  private volatile Consumer<Pass.Timing> timings = _ -> {};
 
   /** {@code severity} says how loudly to log what a pass throws. */
   public WorkQueue(
@@ -42,13 +44,13 @@ public final class WorkQueue {
   }
 
   public void add(Reconciler reconciler, Key key) {
-    add(new Item(reconciler, key));
+    add(new Pass(reconciler, key));
   }
 
-  private synchronized void add(Item item) {
-    if (running.contains(item)) {
-      again.add(item);
-    } else if (ready.add(item)) {
+  private synchronized void add(Pass pass) {
+    if (running.contains(pass)) {
+      again.add(pass);
+    } else if (ready.putIfAbsent(pass, System.nanoTime()) == null) {
       notify();
     }
   }
@@ -59,6 +61,10 @@ public final class WorkQueue {
     notifyAll();
   }
 
+  public void reportTo(Consumer<Pass.Timing> timings) {
+    this.timings = timings;
+  }
+
   public synchronized int depth() {
     return ready.size();
   }
@@ -67,52 +73,59 @@ public final class WorkQueue {
   public void work() {
     try {
       while (true) {
-        Item item = take();
-        Outcome outcome = new Outcome.Retry("InternalError", "The pass ended abruptly.");
-        try {
-          outcome = item.reconciler().reconcile(item.key());
-        } catch (Halt halt) {
-          outcome = halt.outcome();
-        } catch (RuntimeException fault) {
-          LOG.log(severity.apply(fault), fault, () -> "Will retry " + item.key());
-        } finally {
-          finish(item, outcome);
-        }
+        Map.Entry<Pass, Long> next = take();
+        next.getKey().within(() -> run(next.getKey(), next.getValue()));
       }
     } catch (InterruptedException stopping) {
       Thread.currentThread().interrupt();
     }
   }
 
-  private synchronized Item take() throws InterruptedException {
+  private void run(Pass pass, long readySince) {
+    long began = System.nanoTime();
+    Outcome outcome = new Outcome.Retry("InternalError", "The pass ended abruptly.");
+    try {
+      outcome = pass.reconciler().reconcile(pass.key());
+    } catch (Halt halt) {
+      outcome = halt.outcome();
+    } catch (RuntimeException fault) {
+      LOG.log(severity.apply(fault), fault, () -> "Will retry " + pass.key());
+    } finally {
+      finish(pass, outcome);
+    }
+    Duration ran = Duration.ofNanos(System.nanoTime() - began);
+    timings.accept(new Pass.Timing(pass, Duration.ofNanos(began - readySince), ran, outcome));
+  }
+
+  private synchronized Map.Entry<Pass, Long> take() throws InterruptedException {
     while (paused || ready.isEmpty()) {
       wait();
     }
-    Item item = ready.removeFirst();
-    running.add(item);
-    return item;
+    Map.Entry<Pass, Long> next = ready.pollFirstEntry();
+    running.add(next.getKey());
+    return next;
   }
 
-  private synchronized void finish(Item item, Outcome outcome) {
-    running.remove(item);
-    ScheduledFuture<?> superseded = wakeUps.remove(item);
+  private synchronized void finish(Pass pass, Outcome outcome) {
+    running.remove(pass);
+    ScheduledFuture<?> superseded = wakeUps.remove(pass);
     if (superseded != null) {
       superseded.cancel(false);
     }
     if (!(outcome instanceof Outcome.Retry)) {
-      failures.remove(item);
+      failures.remove(pass);
     }
     Duration delay =
         switch (outcome) {
           case Outcome.Retry retry when retry.after() != null -> retry.after();
-          case Outcome.Retry _ -> backoff.after(failures.merge(item, 1, Integer::sum) - 1);
+          case Outcome.Retry _ -> backoff.after(failures.merge(pass, 1, Integer::sum) - 1);
           case Outcome.Waiting waiting -> waiting.recheck();
           case Outcome.Done _, Outcome.Failed _ -> null;
         };
-    if (again.remove(item)) {
-      add(item);
+    if (again.remove(pass)) {
+      add(pass);
     } else if (delay != null) {
-      wakeUps.put(item, timer.schedule(() -> add(item), delay.toMillis(), TimeUnit.MILLISECONDS));
+      wakeUps.put(pass, timer.schedule(() -> add(pass), delay.toMillis(), TimeUnit.MILLISECONDS));
     }
   }
 }

@@ -5,10 +5,12 @@ import io.fabric8.kubernetes.api.model.authentication.UserInfo;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import jakarta.ws.rs.NotAuthorizedException;
-import java.util.HashMap;
+import jakarta.ws.rs.core.Response;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,7 +21,16 @@ import org.jspecify.annotations.Nullable;
 public class Callers {
   private static final Pattern BEARER = Pattern.compile("(?i)\\s*Bearer\\s+(\\S+)\\s*");
 
+  /** An open status page asks again and again, about every namespace that has a transfer. */
+  private static final Duration MEMORY = Duration.ofSeconds(10);
+
+  private record Question(UserInfo user, String resource, String namespace) {}
+
+  /** The reviews of one period, which are forgotten together. */
+  private record Answers(Instant until, Map<Question, Boolean> allowed) {}
+
   private final Reviews reviews;
+  private volatile Answers answers = new Answers(Instant.MIN, Map.of());
 
   @Inject
   Callers(Reviews reviews) {
@@ -28,21 +39,50 @@ public class Callers {
 
   /** Tells whether the caller may list a namespace's claims. Answers 401 for an unknown caller. */
   Predicate<String> visibleNamespaces(@Nullable String authorization) {
-    UserInfo user =
-        Optional.ofNullable(authorization)
-            .map(BEARER::matcher)
-            .filter(Matcher::matches)
-            .flatMap(header -> reviews.authenticate(header.group(1)))
-            .orElseThrow(
-                () ->
-                    new NotAuthorizedException("A Kubernetes bearer token is required.", "Bearer"));
-    Function<String, Boolean> mayList =
-        namespace ->
-            reviews.allows(user, Reviews.action("list", "persistentvolumeclaims", namespace));
-    if (mayList.apply("")) {
-      return _ -> true;
+    UserInfo user = identify(authorization);
+    Predicate<String> mayList =
+        namespace -> mayList(new Question(user, "persistentvolumeclaims", namespace));
+    return mayList.test("") ? _ -> true : mayList;
+  }
+
+  /** Answers 401 for an unknown caller, and 403 for one who may not list nodes. */
+  void requireNodes(@Nullable String authorization) {
+    if (!mayList(new Question(identify(authorization), "nodes", ""))) {
+      throw Problem.of(Response.Status.FORBIDDEN, "Pools are shown to those who may list nodes.");
     }
-    Map<String, Boolean> answers = new HashMap<>();
-    return namespace -> answers.computeIfAbsent(namespace, mayList);
+  }
+
+  /** Answers 403 in the same words whether or not the namespace exists. */
+  static void require(Predicate<String> visible, String namespace) {
+    if (!visible.test(namespace)) {
+      throw Problem.of(
+          Response.Status.FORBIDDEN, "You may not list the claims of namespace " + namespace + ".");
+    }
+  }
+
+  private UserInfo identify(@Nullable String authorization) {
+    return Optional.ofNullable(authorization)
+        .map(BEARER::matcher)
+        .filter(Matcher::matches)
+        .flatMap(header -> reviews.authenticate(header.group(1)))
+        .orElseThrow(
+            () -> new NotAuthorizedException("A Kubernetes bearer token is required.", "Bearer"));
+  }
+
+  private boolean mayList(Question question) {
+    Answers known = answers;
+    Instant now = Instant.now();
+    if (now.isAfter(known.until())) {
+      known = new Answers(now.plus(MEMORY), new ConcurrentHashMap<>());
+      answers = known;
+    }
+    Boolean allowed = known.allowed().get(question);
+    if (allowed == null) {
+      allowed =
+          reviews.allows(
+              question.user(), Reviews.action("list", question.resource(), question.namespace()));
+      known.allowed().put(question, allowed);
+    }
+    return allowed;
   }
 }

@@ -1,9 +1,7 @@
 package io.decant.web;
 
-import io.decant.cluster.Caches;
 import io.decant.cluster.Dispatch;
-import io.decant.cluster.View;
-import io.decant.plan.Requests;
+import io.decant.plan.Transfers;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import jakarta.ws.rs.GET;
@@ -25,15 +23,13 @@ public class StatusResource {
   public record Listing(@Nullable String notice, List<TransferStatus> transfers) {}
 
   private final Callers callers;
-  private final Caches caches;
-  private final Requests requests;
+  private final Transfers transfers;
   private final Dispatch dispatch;
 
   @Inject
-  public StatusResource(Callers callers, Caches caches, Requests requests, Dispatch dispatch) {
+  public StatusResource(Callers callers, Transfers transfers, Dispatch dispatch) {
     this.callers = callers;
-    this.caches = caches;
-    this.requests = requests;
+    this.transfers = transfers;
     this.dispatch = dispatch;
   }
 
@@ -43,13 +39,9 @@ public class StatusResource {
     Predicate<String> visible = callers.visibleNamespaces(authorization);
     return new Listing(
         dispatch.standDown().orElse(null),
-        caches.claims().list().stream()
-            .flatMap(
-                claim ->
-                    requests
-                        .ask(claim, View.UNTRACKED)
-                        .map(ask -> TransferStatus.of(claim, ask))
-                        .stream())
+        transfers
+            .all()
+            .map(TransferStatus::of)
             .filter(transfer -> visible.test(transfer.namespace()))
             .sorted(
                 Comparator.comparing(TransferStatus::namespace).thenComparing(TransferStatus::name))

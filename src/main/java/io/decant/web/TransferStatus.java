@@ -2,10 +2,10 @@ package io.decant.web;
 
 import io.decant.api.Annotations;
 import io.decant.api.Meta;
-import io.decant.plan.Adapter;
-import io.decant.plan.Completion;
 import io.decant.plan.Stage;
 import io.decant.plan.State;
+import io.decant.plan.Timeline;
+import io.decant.plan.Transfers;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import org.jspecify.annotations.Nullable;
 
@@ -30,18 +30,17 @@ public record TransferStatus(
     @Nullable String reason,
     @Nullable String message) {
 
-  static TransferStatus of(PersistentVolumeClaim claim, Adapter.Ask ask) {
-    State state =
-        Completion.filled(claim, ask) ? State.SUCCEEDED : State.of(claim).orElse(State.WAITING);
-    boolean over = state == State.SUCCEEDED || state == State.FAILED;
+  static TransferStatus of(Transfers.Seen seen) {
+    PersistentVolumeClaim claim = seen.claim();
+    State state = seen.state();
     return new TransferStatus(
         Meta.namespace(claim),
         Meta.name(claim),
-        ask.cloning() ? "clone" : "import",
+        seen.kind(),
         Meta.annotation(claim, Annotations.SOURCE).orElse(null),
         Meta.annotation(claim, Annotations.CLONE_TYPE).orElse(null),
         state.text(),
-        over ? state.text() : Stage.of(claim).map(Stage::text).orElse("Pending"),
+        Timeline.phase(state, Stage.of(claim).map(Stage::text)),
         state == State.SUCCEEDED
             ? "100.0%"
             : Meta.annotation(claim, Annotations.PROGRESS).orElse("N/A"),

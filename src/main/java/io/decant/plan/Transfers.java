@@ -1,0 +1,65 @@
+package io.decant.plan;
+
+import io.decant.api.Annotations;
+import io.decant.api.Meta;
+import io.decant.api.Strategy;
+import io.decant.cluster.Caches;
+import io.decant.cluster.View;
+import io.decant.reconcile.Key;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Every claim that asks, or once asked, to be filled. Any replica can tell, from its caches. */
+@ApplicationScoped
+public class Transfers {
+  public static final List<String> KINDS = List.of("import", "clone");
+
+  /** A claim and its request. */
+  public record Seen(PersistentVolumeClaim claim, Adapter.Ask ask) {
+    public State state() {
+      return Completion.filled(claim, ask)
+          ? State.SUCCEEDED
+          : State.of(claim).orElse(State.WAITING);
+    }
+
+    public String kind() {
+      return ask.cloning() ? "clone" : "import";
+    }
+
+    /** Empty for anything but a clone that has been planned. */
+    public Optional<Strategy> strategy() {
+      return Meta.annotation(claim, Annotations.CLONE_TYPE).flatMap(Strategy::parse);
+    }
+  }
+
+  private final Caches caches;
+  private final Requests requests;
+
+  @Inject
+  Transfers(Caches caches, Requests requests) {
+    this.caches = caches;
+    this.requests = requests;
+  }
+
+  public Stream<Seen> all() {
+    return among(caches.claims().list());
+  }
+
+  public Stream<Seen> in(String namespace) {
+    return among(caches.claims().list(namespace));
+  }
+
+  public Optional<Seen> of(Key claim) {
+    return among(caches.claims().get(claim).stream().toList()).findAny();
+  }
+
+  private Stream<Seen> among(List<PersistentVolumeClaim> claims) {
+    return claims.stream()
+        .flatMap(
+            claim -> requests.ask(claim, View.UNTRACKED).map(ask -> new Seen(claim, ask)).stream());
+  }
+}
