@@ -2,10 +2,13 @@ package io.decant.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.decant.api.Annotations;
 import io.decant.api.Claims;
+import io.decant.api.DataVolume;
 import io.decant.api.Meta;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.NodeAgent;
 import io.decant.e2e.support.Sandbox;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -41,6 +44,7 @@ final class ProvisioningCases {
                 List.of(Row.absolute("100 claims bound", bind(sandbox, 100).total(), 15, "s"))),
         new Case("bind-five-hundred", ProvisioningCases::bindFiveHundred),
         new Case("bind-thousand", ProvisioningCases::bindThousand),
+        new Case("csi-clone", ProvisioningCases::plannedClone),
         new Case("reflink-directory", (rig, sandbox) -> reflink(rig, sandbox, false)),
         new Case("reflink-block", (rig, sandbox) -> reflink(rig, sandbox, true)),
         new Case("agent-memory", (_, _) -> agentMemory()));
@@ -100,6 +104,35 @@ final class ProvisioningCases {
       assertThat(sandbox.pods()).as("pods made for volumes").isEmpty();
       return new Binding(total, waits.values().stream().sorted().toList());
     }
+  }
+
+  /** The whole way: a DataVolume, the planner, the provisioner's clone and the rebind. */
+  private static List<Row> plannedClone(Rig rig, Sandbox sandbox) {
+    Claim source = TransferCases.imported(sandbox.claim("source"), rig.url("small.raw"));
+    String spec = Dv.fromClaim(source) + Dv.storage("decant-local", "", "volumeMode: Filesystem");
+    List<Claim> clones =
+        IntStream.range(0, 5)
+            .mapToObj(number -> new Claim(sandbox, "clone-" + number, false))
+            .toList();
+    List<Double> times =
+        clones.stream()
+            .map(
+                clone ->
+                    Rig.time(
+                        () ->
+                            Dv.create(sandbox, clone.name(), spec, Dv.NOW)
+                                .resource()
+                                .waitUntilCondition(
+                                    now -> DataVolume.SUCCEEDED.equals(now.status().phase()),
+                                    5,
+                                    TimeUnit.MINUTES)))
+            .sorted()
+            .toList();
+    assertThat(clones)
+        .extracting(clone -> clone.annotation(Annotations.CLONE_TYPE))
+        .containsOnly("csi-clone");
+    rig.check("small.raw", clones.toArray(Claim[]::new));
+    return List.of(Row.absolute("csi-clone of 16 MiB, median of five", times.get(2), 0.9, "s"));
   }
 
   private static List<Row> reflink(Rig rig, Sandbox sandbox, boolean block) {

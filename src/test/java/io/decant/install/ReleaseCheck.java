@@ -8,8 +8,10 @@ import io.decant.api.Meta;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.FileServer;
 import io.decant.e2e.support.Host;
+import io.decant.e2e.support.NodeAgent;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Transfers;
@@ -63,13 +65,21 @@ class ReleaseCheck {
     run("kubectl apply --server-side -f " + MANIFEST);
     awaitRollout(Cluster.NAMESPACE);
     assertThat(Cluster.podsOf(Cluster.CONTROLLER)).hasSize(2);
-    Claim golden = importByDataVolume();
+    Dv request =
+        Dv.create(
+            sandbox,
+            "golden",
+            Dv.fromUrl(url) + Dv.storage("decant-local", "32Mi", "volumeMode: Filesystem"),
+            Dv.NOW);
+    Claim golden = request.awaitFilled();
+    String home = NodeAgent.of(golden.awaitBound()).node();
+    String away = home.equals(Cluster.nodeA()) ? Cluster.nodeB() : Cluster.nodeA();
     Claim device =
         Transfers.follow(
-            Transfers.importing(sandbox.claim("device").block().on(Cluster.nodeA()), url).create());
+            Transfers.importing(sandbox.claim("device").block().on(home), url).create());
 
     evictTheLeaderAndFailToEvictItsStandby();
-    Claim copy = copy("copy", golden, Cluster.nodeB());
+    Claim copy = copy("copy", golden, away);
 
     run("kubectl delete -l '!decant.io/keep' --cascade=foreground -f " + MANIFEST);
     assertThat(Cluster.podsOf(Cluster.CONTROLLER)).isEmpty();
@@ -82,44 +92,24 @@ class ReleaseCheck {
     assertThat(Cluster.admin().apps().daemonSets().inNamespace(CHART_NAMESPACE).list().getItems())
         .isEmpty();
     try (var user = sandbox.shell().mountReadOnly(golden, device).start()) {
-      helm("upgrade --set 'settings.decant\\.reconcile\\.threads=3'");
+      helm("upgrade --set 'settings.decant\\.local\\.plugin=image'");
       assertThat(user.run(checksums(golden, device)).lines()).containsExactly(checksum, checksum);
     }
     Await.until(
         "the volume that was released meanwhile to go",
         () -> Cluster.admin().resource(released).get() == null);
-    Claim later = copy("later", golden, Cluster.nodeA());
+    Claim later = copy("later", golden, home);
+    Claim annotated =
+        sandbox
+            .claim("annotated")
+            .storageClass("")
+            .annotate("volume.alpha.kubernetes.io/storage-class", "")
+            .create();
+    assertThat(Meta.annotations(annotated.awaitBound())).containsEntry("decant.io/plugin", "image");
 
     run("helm uninstall decant --wait --cascade foreground --namespace " + CHART_NAMESPACE);
     assertIntact(golden, device, later);
-    assertThat(dataVolumePhase()).isEqualTo("Succeeded");
-  }
-
-  private Claim importByDataVolume() {
-    sandbox.create(
-        """
-        apiVersion: cdi.kubevirt.io/v1beta1
-        kind: DataVolume
-        metadata:
-          name: golden
-          annotations:
-            cdi.kubevirt.io/storage.bind.immediate.requested: "true"
-            volume.kubernetes.io/selected-node: %s
-        spec:
-          source: {http: {url: "%s"}}
-          storage:
-            storageClassName: decant-local
-            volumeMode: Filesystem
-            resources: {requests: {storage: 32Mi}}
-        """
-            .formatted(Cluster.nodeA(), url));
-    Await.until("the DataVolume", this::dataVolumePhase, "Succeeded"::equals);
-    return new Claim(sandbox, "golden", false);
-  }
-
-  private String dataVolumePhase() {
-    return run(
-        "kubectl get datavolume golden -o 'jsonpath={.status.phase}' -n " + sandbox.namespace());
+    assertThat(request.get().status().phase()).isEqualTo("Succeeded");
   }
 
   private Claim copy(String name, Claim source, String node) {

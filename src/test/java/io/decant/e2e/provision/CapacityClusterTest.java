@@ -8,6 +8,7 @@ import io.decant.cluster.Pods;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.NodeAgent;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
@@ -64,6 +65,15 @@ class CapacityClusterTest {
     Volumes.resize(second, "1200Mi");
     assertThat(second.awaitEvent("VolumeResizeFailed").getMessage()).contains("600 MiB are needed");
     assertThat(waiting.phase()).isEqualTo("Pending");
+    Await.asserted(
+        () ->
+            assertThat(
+                    NodeAgent.of(second.awaitBound())
+                        .pod()
+                        .getMetadata()
+                        .getAnnotations()
+                        .get("decant.io/pools"))
+                .containsPattern("\"name\":\"small\"[^}]*\"promised\":" + (600 << 20)));
 
     String freed = Volumes.node(first.awaitBound());
     first.delete();
