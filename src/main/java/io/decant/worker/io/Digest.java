@@ -13,19 +13,34 @@ import java.util.Objects;
 /** A running digest by OpenSSL, whose state, unlike the JDK's, can be kept in a checkpoint. */
 public final class Digest {
   private static final int STATE_BYTES = 224;
-  private static final Map<String, Integer> LENGTHS =
-      Map.of("md5", 16, "sha1", 20, "sha256", 32, "sha512", 64);
+
+  /** The sizes of an algorithm's result and block, and where its context counts buffered bytes. */
+  private record Shape(int result, int block, int countOffset) {}
+
+  private static final Map<String, Shape> SHAPES =
+      Map.of(
+          "md5",
+          new Shape(16, 64, 88),
+          "sha1",
+          new Shape(20, 64, 92),
+          "sha256",
+          new Shape(32, 64, 104),
+          "sha512",
+          new Shape(64, 128, 208));
+
+  private final Shape shape;
 
   private final Native update;
   private final Native finish;
-  private final ByteBuffer state = Memory.allocate(STATE_BYTES);
+  private final ByteBuffer state = Memory.struct(STATE_BYTES);
   private final ByteBuffer result;
 
   /** The algorithm is that of a {@link Checksum}. */
   public Digest(String algorithm) throws Failure {
     Native.Library openSsl = Native.Library.load("libcrypto.so.3");
     String prefix = algorithm.toUpperCase(Locale.ROOT);
-    this.result = Memory.allocate(Objects.requireNonNull(LENGTHS.get(algorithm)));
+    this.shape = Objects.requireNonNull(SHAPES.get(algorithm));
+    this.result = Memory.allocate(shape.result());
     this.update = openSsl.function(prefix + "_Update");
     this.finish = openSsl.function(prefix + "_Final");
     openSsl.function(prefix + "_Init").call(Memory.address(state));
@@ -52,11 +67,13 @@ public final class Digest {
   }
 
   String save() {
-    return hex(state);
+    return hex(state.slice(0, shape.countOffset()));
   }
 
-  void restore(String saved) {
-    state.put(0, HexFormat.of().parseHex(saved));
+  /** A checkpoint comes from a volume, so it never supplies a number that OpenSSL indexes by. */
+  void restore(String saved, long digested) {
+    state.put(0, HexFormat.of().parseHex(saved), 0, shape.countOffset());
+    state.putInt(shape.countOffset(), Math.floorMod(digested, shape.block()));
   }
 
   private static String hex(ByteBuffer buffer) {

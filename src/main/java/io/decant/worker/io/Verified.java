@@ -31,7 +31,7 @@ public final class Verified extends Wrapper {
   public void resume(String state) {
     int space = state.indexOf(' ');
     digested = Long.parseLong(state.substring(0, space));
-    digest.restore(state.substring(space + 1));
+    digest.restore(state.substring(space + 1), digested);
     resumed = true;
   }
 

@@ -40,7 +40,7 @@ enum Compression {
   Decoder decoder() throws Failure {
     return switch (this) {
       case GZIP -> new GzipDecoder();
-      case XZ -> new XzDecoder();
+      case XZ -> XzDecoder.forCores(Runtime.getRuntime().availableProcessors());
       case ZSTD -> new ZstdDecoder();
       case BZIP2 -> new Bzip2Decoder();
     };

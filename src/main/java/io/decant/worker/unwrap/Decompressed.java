@@ -10,7 +10,7 @@ import java.nio.charset.StandardCharsets;
 
 /** The content of a compressed file, which may be several members in a row. */
 final class Decompressed extends Wrapper {
-  /** Holds any member's header whole, which ISA-L needs. */
+  /** What a decoder can count on seeing at once, so that no header reaches it in pieces. */
   private static final int LOOK_AHEAD = 128 << 10;
 
   /** Some publishers append a signature. More than this would be a damaged member. */
@@ -24,10 +24,10 @@ final class Decompressed extends Wrapper {
   private boolean betweenMembers;
   private boolean ended;
 
-  Decompressed(Source file, Compression compression, long limit) throws Failure {
+  Decompressed(Source file, Compression compression, Decoder decoder, long limit) {
     super(new Prefetched(file));
     this.compression = compression;
-    this.decoder = compression.decoder();
+    this.decoder = decoder;
     this.limit = limit;
   }
 
@@ -49,7 +49,7 @@ final class Decompressed extends Wrapper {
   }
 
   private void decode(ByteBuffer into) throws IOException {
-    refillBelow(1);
+    refill();
     int unread = input.remaining();
     int room = into.remaining();
     betweenMembers = decoder.step(input, into, inputEnded);
@@ -61,7 +61,7 @@ final class Decompressed extends Wrapper {
   private boolean startNextMember() throws IOException {
     do {
       input.position(Memory.firstNonZero(input, input.position(), input.limit()));
-      refillBelow(LOOK_AHEAD);
+      refill();
     } while (input.hasRemaining() && input.get(input.position()) == 0);
     ByteBuffer magic = input.slice(input.position(), Math.min(16, input.remaining()));
     if (compression.starts(StandardCharsets.ISO_8859_1.decode(magic))) {
@@ -75,8 +75,8 @@ final class Decompressed extends Wrapper {
     return false;
   }
 
-  private void refillBelow(int bytes) throws IOException {
-    if (input.remaining() < bytes && !inputEnded) {
+  private void refill() throws IOException {
+    if (input.remaining() < LOOK_AHEAD && !inputEnded) {
       inner.fill(input.compact());
       inputEnded = input.hasRemaining();
       input.flip();

@@ -35,10 +35,7 @@ public final class Extraction {
   /** Refuses anything but a tar archive. */
   public Extraction(Peeked file, String declaredType) throws Failure {
     String head = file.headText();
-    if (head.length() < 512
-        || !(Memory.isZero(file.head())
-            || TarUtils.verifyCheckSum(
-                head.substring(0, 512).getBytes(StandardCharsets.ISO_8859_1)))) {
+    if (!Tar.starts(head) && !hasOldTarHeader(head)) {
       String found = Zip.starts(head) ? "a zip archive" : Formats.describe(file, declaredType);
       throw Failure.unsupported(
           "the content type archive needs a tar archive, but the source is " + found);
@@ -46,12 +43,18 @@ public final class Extraction {
     this.tar = new Tar(file, MAX_ENTRIES);
   }
 
-  public void into(TreeWriter tree) throws IOException {
-    Tar.Item first = tar.next();
-    if (first == null) {
-      throw Failure.unsupported("the source holds no tar entries");
+  /** The oldest format has no magic number, only a checksum. */
+  private static boolean hasOldTarHeader(String head) {
+    try {
+      return head.length() >= 512
+          && TarUtils.verifyCheckSum(head.substring(0, 512).getBytes(StandardCharsets.ISO_8859_1));
+    } catch (IllegalArgumentException notANumber) {
+      return false;
     }
-    for (Tar.Item item = first; item != null; item = tar.next()) {
+  }
+
+  public void into(TreeWriter tree) throws IOException {
+    for (Tar.Item item = tar.next(); item != null; item = tar.next()) {
       add(item, tree);
     }
     // Children come before their parents, which may be losing the right to be searched.

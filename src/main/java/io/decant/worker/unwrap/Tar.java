@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveStructSparse;
@@ -25,6 +27,10 @@ final class Tar implements Archive {
 
   /** Long names, attributes and the map of a sparse file. */
   private static final int MAX_HEADER_BYTES = 4 * Memory.MIB;
+
+  private static final Pattern PAX_NAME =
+      Pattern.compile("(?<=[\\x00\\n])(\\d{1,7}) (?:path|GNU.sparse.name)=");
+  private static final Pattern PAX_LINK = Pattern.compile("(?<=[\\x00\\n])(\\d{1,7}) linkpath=");
 
   private final Source file;
   private final SourceStream stream;
@@ -94,8 +100,8 @@ final class Tar implements Archive {
     nextHeader = Memory.alignUp(Math.addExact(stored, RECORD) - RECORD, RECORD);
     return new Item(
         entry,
-        headers.raw(entry.getName()),
-        headers.raw(entry.getLinkName()),
+        headers.raw(entry.getName(), PAX_NAME),
+        headers.raw(entry.getLinkName(), PAX_LINK),
         new TarContent(file, parts, entry.getRealSize()));
   }
 
@@ -125,12 +131,18 @@ final class Tar implements Archive {
       return count;
     }
 
-    /**
-     * The parser decodes a name as UTF-8 if it came from a pax header, and otherwise not at all.
-     */
-    String raw(String name) {
-      String encoded = Names.raw(name);
-      return encoded.equals(name) || seen.toString(ISO_8859_1).contains(encoded) ? encoded : name;
+    /** The parser decodes a name from a pax header as UTF-8, which loses bytes that are not. */
+    String raw(String name, Pattern paxRecord) {
+      if (name.length() == Names.raw(name).length() && !name.contains("?")) {
+        return name;
+      }
+      String text = seen.toString(ISO_8859_1);
+      Matcher found = paxRecord.matcher(text);
+      if (!found.find()) {
+        return name;
+      }
+      long end = found.start() + Long.parseLong(found.group(1)) - 1;
+      return text.substring(found.end(), Math.clamp(end, found.end(), text.length()));
     }
   }
 }

@@ -52,7 +52,7 @@ public final class Unwrapper implements Closeable {
         return file;
       }
       enter(compression.get().label());
-      current = new Decompressed(file, compression.get(), limit);
+      current = new Decompressed(file, compression.get(), compression.get().decoder(), limit);
     }
   }
 
