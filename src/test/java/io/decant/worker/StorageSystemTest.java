@@ -1,0 +1,233 @@
+package io.decant.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.decant.protocol.ImageSource;
+import io.decant.protocol.Job;
+import io.decant.protocol.Target;
+import io.decant.protocol.Volume;
+import io.decant.protocol.Wire;
+import io.decant.worker.support.Daemon;
+import io.decant.worker.support.Installation;
+import io.decant.worker.support.Lab;
+import io.decant.worker.support.Server;
+import io.decant.worker.support.Sources;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Real block devices and filesystems, an unprivileged worker, and bounded memory. Needs root. */
+class StorageSystemTest {
+  private static final String AS_WORKER = "setpriv --reuid 107 --regid 107 --clear-groups";
+
+  @TempDir Path folder;
+  private Lab lab;
+  private final Deque<String> undo = new ArrayDeque<>();
+
+  @BeforeEach
+  void start() {
+    lab = new Lab(folder);
+  }
+
+  @AfterEach
+  void release() {
+    undo.forEach(script -> lab.sh(script));
+  }
+
+  private static Target target(String path, boolean block, long bytes, long diskBytes) {
+    return new Target(new Volume(path, block), "t", false, bytes, 0.06, diskBytes, false);
+  }
+
+  /** A loop device over the file that the script makes. */
+  private Target device(String file, String script) {
+    String path = lab.sh(script + "; losetup --find --show $1", file);
+    undo.push("losetup -d " + path);
+    return target(path, true, 0, 0);
+  }
+
+  private Target filesystem(String type, long mebibytes, long diskBytes) {
+    String name = "fs" + undo.size();
+    lab.sh(
+        "truncate -s $2M $1.img; mkfs.$3 -q $1.img; mkdir $1; mount -o loop $1.img $1",
+        name,
+        Long.toString(mebibytes),
+        type);
+    undo.push("umount " + name);
+    return target(lab.path(name).toString(), false, mebibytes * Lab.MIB, diskBytes);
+  }
+
+  private long allocated(String file) {
+    return Long.parseLong(lab.sh("stat -c %b $1", file)) * 512;
+  }
+
+  private void assertStartsWith(String path, Path expected) {
+    assertThat(lab.sh("cmp -n $(stat -c %s $2) $1 $2 && echo equal", path, expected.toString()))
+        .isEqualTo("equal");
+  }
+
+  @Test
+  void holesReadAsZeroOnAUsedDeviceAndStayThinThroughEveryKindOfClone() {
+    Path disk = lab.disk("disk", 1);
+    lab.sh(
+        "truncate -s 63M disk; head -c 1M disk >>disk.end; cat disk.end >>disk; qemu-img convert -O qcow2 disk image");
+    Target used = device("used", "head -c 64M /dev/zero | tr '\\0' '\\377' >$1");
+    lab.load(Sources.file(lab.path("image")), used).succeeded();
+    assertStartsWith(used.volume().path(), disk);
+
+    Target files = lab.volume();
+    lab.run(new Job.Copy(used.volume(), files, false), files).holds(disk);
+    Target larger = device("larger", "truncate -s 4G $1");
+    lab.run(new Job.Copy(files.volume(), larger, false), larger).succeeded();
+    assertStartsWith(larger.volume().path(), disk);
+    assertThat(List.of("used", "larger", files.volume().path() + "/disk.img"))
+        .allMatch(file -> allocated(file) < 3 * Lab.MIB);
+  }
+
+  @Test
+  void aFullDiskResumesAndFitsItsDeviceToTheLastByte() throws IOException {
+    byte[] iso = Lab.noise(1, 40 * Lab.MIB);
+    Target device = device("device", "truncate -s 40M $1");
+    try (var server = new Server().answer(exchange -> exchange.fileUpTo(iso, 30 * Lab.MIB))) {
+      lab.load(Sources.http(server.url("/")), device).willRetry("NetworkError");
+      server.answer(exchange -> exchange.file(iso));
+      lab.load(Sources.http(server.url("/")), device).succeeded();
+      assertThat(server.requests().getLast().start()).isGreaterThan(25 * Lab.MIB);
+    }
+    assertStartsWith(device.volume().path(), lab.write("iso", iso));
+  }
+
+  @Test
+  void aDeviceWithAFilesystemIsLeftAlone() {
+    Target device = device("device", "truncate -s 16M $1; mkfs.ext4 -q $1; cp $1 before");
+    lab.load(Sources.file(lab.disk("disk", 1)), device).failed("TargetNotEmpty", "ext filesystem");
+    lab.load(new Sources(ImageSource.Kind.BLANK, ""), device).failed("TargetNotEmpty");
+    assertStartsWith(device.volume().path(), lab.path("before"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ext4, 64", "ext4, 512", "ext4, 5120", "xfs, 512", "xfs, 5120"})
+  void aBlankDiskHasExactlyTheSizeAskedFor(String type, long mebibytes) {
+    Target target = filesystem(type, (long) Math.ceil(mebibytes * 1.06), mebibytes * Lab.MIB);
+    assertThat(lab.load(new Sources(ImageSource.Kind.BLANK, ""), target).succeeded().disk())
+        .hasSize(mebibytes * Lab.MIB);
+  }
+
+  @Test
+  void aRealLackOfSpaceIsFinalAndGivesBothSizes() {
+    Path disk = lab.write("disk", Lab.noise(1, 16 * Lab.MIB));
+    lab.load(Sources.file(disk), filesystem("ext4", 16, 16 * Lab.MIB))
+        .failed("TooSmall", "needs up to 16777216", "volume of 16777216");
+  }
+
+  @Test
+  void aCopyWithinXfsSharesItsExtents() {
+    Path root = Path.of(filesystem("xfs", 400, 0).volume().path());
+    Path disk = lab.disk(root + "/from/disk.img", 1);
+    Target to = target(lab.sh("mkdir $1/to; echo $1/to", root.toString()), false, 0, 0);
+    lab.run(new Job.Copy(new Volume(root + "/from", false), to, false), to).holds(disk);
+    assertThat(lab.sh("filefrag -v $1/to/disk.img", root.toString())).contains("shared");
+  }
+
+  @Test
+  void anUnprivilegedWorkerSucceedsOrSaysWhatItLacks() {
+    var worker = new Installation(lab);
+    ImageSource image = Sources.file(lab.disk("disk", 1)).build();
+    Target device = device("device", "truncate -s 16M $1");
+    worker
+        .run(AS_WORKER, new Job.Import(image, Job.Content.DISK, device), device)
+        .failed("PermissionDenied", "device_ownership_from_security_context");
+
+    Target first = filesystem("ext4", 32, 1);
+    Target second = filesystem("ext4", 32, 1);
+    var load = new Job.Import(image, Job.Content.DISK, first);
+    worker.run(AS_WORKER, load, first).failed("PermissionDenied", "uid 107", "owner 0:0", "0755");
+    lab.sh("chgrp 107 $1 $2; chmod 2775 $1 $2", first.volume().path(), second.volume().path());
+    worker.run(AS_WORKER, load, first).succeeded();
+    Path copied =
+        worker
+            .run(AS_WORKER, new Job.Copy(first.volume(), second, false), second)
+            .succeeded()
+            .disk();
+    assertThat(copied).hasSameBinaryContentAs(lab.path("disk"));
+    assertThat(lab.sh("stat -c %u,%a $1/*", second.volume().path())).isEqualTo("107,660\n0,700");
+
+    lab.sh(
+        "install -d -o 999 -m 700 $1/database; echo row >$1/database/table", first.volume().path());
+    Target third = lab.volume();
+    lab.sh("chown 107 $1", third.volume().path());
+    worker
+        .run(AS_WORKER, new Job.Copy(first.volume(), third, false), third)
+        .failed("UnreadableFile", "database");
+    lab.run(new Job.Copy(first.volume(), third, true), third).succeeded();
+    assertThat(lab.sh("stat -c %u,%a $1/database", third.volume().path())).isEqualTo("999,2700");
+  }
+
+  /** A function that runs a command, which must succeed, and prints its peak memory in KiB. */
+  private static final String PEAK =
+      """
+      peak() {
+        "$@" >/dev/null 2>&1 &
+        while now=$(grep -s VmHWM /proc/$!/status); do last=${now//[^0-9]/}; sleep 0.1; done
+        wait $!; echo "$last"
+      }
+      """;
+
+  @Test
+  void eightGibibytesNeedNoMoreMemoryThanTheLimitAllows() {
+    var worker = new Installation(lab);
+    lab.disk("part", 1);
+    lab.sh("truncate -s 32M part; zstd -q part; for i in {1..256}; do cat part.zst; done >image");
+    assertThat(Long.parseLong(worker.sh(PEAK + "peak decant-worker image out")))
+        .isLessThan(160 << 10);
+    assertThat(lab.sh("stat -c %s out; tail -c 32M out | cmp - part"))
+        .isEqualTo(Long.toString(8L << 30));
+  }
+
+  @Test
+  void manySmallFilesCrossALinkThatDropsWhenIdle() throws IOException {
+    var worker = new Installation(lab);
+    Target target = filesystem("ext4", 1024, 0);
+    lab.sh(
+        "mkdir tree; cd tree; for d in {1..20}; do mkdir $d; seq 1000 | split -a 3 -l 1 - $d/; done");
+    String link = lab.mount("link", "key", "ab".repeat(32), "peer", "127.0.0.1");
+    int port = Daemon.freePort();
+    int relay = Daemon.freePort();
+    try (var _ =
+        new Daemon(
+            lab,
+            "127.0.0.1",
+            relay,
+            "exec socat -T 5 TCP-LISTEN:%d,bind=127.0.0.1,fork TCP:127.0.0.1:%d"
+                .formatted(relay, port))) {
+      String peaks =
+          worker.sh(
+              PEAK
+                  + """
+          DECANT_JOB=$1 peak decant-worker & receiver=$!
+          until ss -ltn | grep -q ":$3 "; do kill -0 $receiver; sleep 0.1; done
+          DECANT_JOB=$2 peak decant-worker; wait $receiver
+          """,
+              Wire.encode(new Job.Receive(target, port, link + "/key", false)),
+              Wire.encode(
+                  new Job.Send(
+                      new Volume(lab.path("tree").toString(), false),
+                      link + "/peer",
+                      relay,
+                      link + "/key")),
+              Integer.toString(port));
+      assertThat(peaks.lines().map(Long::parseLong))
+          .hasSize(2)
+          .allMatch(kibibytes -> kibibytes < 160 << 10);
+    }
+    assertThat(lab.listing(Path.of(target.volume().path())))
+        .isEqualTo(lab.listing(lab.path("tree")));
+  }
+}

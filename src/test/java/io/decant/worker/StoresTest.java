@@ -1,0 +1,179 @@
+package io.decant.worker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.decant.protocol.ImageSource.Kind;
+import io.decant.worker.source.Origin;
+import io.decant.worker.status.Progress;
+import io.decant.worker.support.Lab;
+import io.decant.worker.support.Server;
+import io.decant.worker.support.Sources;
+import io.decant.worker.support.Stores;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** S3, GCS and registries, in the ways that a real server cannot be made to behave. */
+class StoresTest {
+  @TempDir Path folder;
+  private Lab lab;
+  private Path disk;
+  private Server server;
+  private Stores.Registry registry;
+
+  @BeforeEach
+  void start() throws IOException {
+    lab = new Lab(folder);
+    disk = lab.disk("raw", 1);
+    server = new Server();
+    registry = new Stores.Registry(server);
+    server.answer(registry);
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    server.close();
+  }
+
+  @Test
+  void aSessionTokenThatRotatesMidTransferIsReadAgain() {
+    String secret =
+        lab.mount("s3", "accessKeyId", "id", "secretKey", "key", "sessionToken", "first\n");
+    server.answer(
+        exchange -> {
+          String token = exchange.header("x-amz-security-token");
+          if (exchange.start() == 0 && token.equals("first")) {
+            exchange.fileUpTo(lab.read("raw"), Lab.MIB);
+          } else if (token.equals("second")
+              && exchange.header("Authorization").contains(";x-amz-security-token,")) {
+            exchange.file(lab.read("raw"));
+          } else {
+            lab.mount("s3", "sessionToken", "second");
+            exchange.reply(400, "<Error><Code>ExpiredToken</Code></Error>");
+          }
+        });
+    lab.load(new Sources(Kind.S3, server.url("/bucket/key")).credentials(secret)).holds(disk);
+    assertThat(server.requests())
+        .extracting(Server.Exchange::start)
+        .containsExactly(0, Lab.MIB, Lab.MIB);
+  }
+
+  @Test
+  void storesAreAskedAnonymouslyWithoutASecret() {
+    server.answer(exchange -> exchange.file(lab.read("raw")));
+    lab.load(new Sources(Kind.S3, server.url("/bucket/key"))).holds(disk);
+    lab.load(new Sources(Kind.GCS, server.url("/bucket/key"))).holds(disk);
+    assertThat(server.requests())
+        .extracting(each -> each.header("Authorization"))
+        .containsExactly("", "");
+  }
+
+  @Test
+  void aServiceAccountsTokenIsRenewedWhenItExpires() throws GeneralSecurityException {
+    var gcs = new Stores.Gcs(server, lab.read("raw"));
+    server.answer(
+        exchange -> {
+          if (server.requests().size() == 2) {
+            gcs.expireTokens();
+            exchange.fileUpTo(lab.read("raw"), Lab.MIB);
+          } else {
+            gcs.handle(exchange);
+          }
+        });
+    Sources object = new Sources(Kind.GCS, server.url("/bucket/key"));
+    lab.load(object.credentials(lab.mount("gcs", "credentials.json", gcs.account()))).holds(disk);
+    assertThat(server.requests())
+        .extracting(Server.Exchange::method)
+        .containsExactly("POST", "GET", "GET", "POST", "GET");
+
+    lab.mount(
+        "gcs", "credentials.json", gcs.account().replace("service_account", "external_account"));
+    lab.load(object).willRetry("InvalidCredentials", "service account");
+    assertThat(server.requests()).hasSize(5);
+  }
+
+  private byte[] layer(String script) {
+    lab.sh(
+        "rm -rf root; mkdir -p root/disk; cd root; "
+            + script
+            + "; tar --sort=name -czf ../layer .");
+    return lab.read("layer");
+  }
+
+  private Sources image(String reference) {
+    String config =
+        "{\"auths\": {\"other.example\": {\"auth\": \"bm86bm8=\"}, \"https://%s/v1/\": {\"auth\": \"%s\"}}}"
+            .formatted(server.host(), Stores.Registry.LOGIN);
+    return new Sources(Kind.REGISTRY, "docker://" + server.host() + "/disks/os" + reference)
+        .insecure()
+        .credentials(lab.mount("pull", ".dockerconfigjson", config));
+  }
+
+  @Test
+  void theFirstFileUnderDiskIsTakenWithItsLabels() throws IOException {
+    registry.image(
+        "latest",
+        "{\"config\": {\"Env\": [\"INSTANCETYPE_KUBEVIRT_IO_DEFAULT_PREFERENCE=fedora\"], \"Labels\": null}}",
+        layer("cp ../raw elsewhere; touch disk/.wh.old; ln -s ../elsewhere disk/link"),
+        layer("qemu-img convert -c -O qcow2 ../raw disk/a; echo no >disk/b"));
+    Lab.Result result = lab.load(image(""));
+    result.holds(disk);
+    assertThat(result.report().labels())
+        .isEqualTo(Map.of("instancetype.kubevirt.io/default-preference", "fedora"));
+    String digest = Stores.sha256(registry.content().get("latest"));
+    assertThat(Origin.revision(image("").build(), Lab.HASTY, new Progress())).isEqualTo(digest);
+    lab.load(image("@" + digest)).holds(disk);
+  }
+
+  @Test
+  void anIndexGivesTheArchitectureAskedFor() {
+    Path arm = lab.disk("arm", 2);
+    String entry = "{%s, \"platform\": {\"architecture\": \"%s\", \"os\": \"%s\"}}";
+    String index =
+        String.join(
+            ",",
+            entry.formatted(registry.image("t", "{}"), "unknown", "unknown"),
+            entry.formatted(
+                registry.image("x", "{\"architecture\": \"amd64\"}", layer("cp ../raw disk/")),
+                "amd64",
+                "linux"),
+            entry.formatted(registry.image("a", "{}", layer("cp ../arm disk/")), "arm64", "linux"));
+    registry.content().put("all", ("{\"manifests\": [" + index + "]}").getBytes(UTF_8));
+    lab.load(image(":all").architecture("arm64")).holds(arm);
+    lab.load(image(":all")).holds(System.getProperty("os.arch").equals("amd64") ? disk : arm);
+    lab.load(image(":all").architecture("s390x"))
+        .failed("PlatformNotFound", "only for: amd64, arm64");
+    lab.load(image(":x").architecture("arm64")).failed("PlatformNotFound", "only for: amd64");
+  }
+
+  @Test
+  void whateverDoesNotMatchItsDigestIsRefused() {
+    byte[] layer = layer("cp ../raw disk/");
+    registry.image("latest", "{}", layer);
+    registry.content().put(Stores.sha256(layer), layer("cp ../raw disk/other"));
+    lab.load(image("")).failed("ChecksumError", Stores.sha256(layer));
+    String digest = Stores.sha256(registry.content().get("latest"));
+    registry.content().put(digest, "{}".getBytes(UTF_8));
+    lab.load(image("@" + digest)).failed("ChecksumError", digest);
+  }
+
+  @Test
+  void otherImagesAndWrongLoginsAreNamed() {
+    registry.image("app", "{}", layer("touch program"));
+    registry.image("bootc", "{\"config\": {\"Labels\": {\"containers.bootc\": \"1\"}}}");
+    lab.load(image(":app")).failed("UnsupportedFormat", "no file in /disk");
+    lab.load(image(":bootc")).failed("UnsupportedFormat", "bootc image");
+    lab.load(image(":none")).willRetry("HttpError", "404");
+    lab.load(image(":app").credentials(null)).willRetry("HttpError", "401");
+    lab.load(image(":app").credentials(lab.mount("empty", ".dockerconfigjson", "{}")))
+        .willRetry("InvalidCredentials", server.host());
+    lab.load(new Sources(Kind.REGISTRY, "docker://" + server.host() + "/os"))
+        .willRetry("NetworkError", "https://");
+  }
+}

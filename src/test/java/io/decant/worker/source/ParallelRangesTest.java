@@ -1,0 +1,77 @@
+package io.decant.worker.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.decant.worker.io.Source;
+import io.decant.worker.os.Memory;
+import io.decant.worker.status.Progress;
+import io.decant.worker.support.Lab;
+import io.decant.worker.support.Server;
+import io.decant.worker.support.Sources;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ParallelRangesTest {
+  private final byte[] file = Lab.noise(1, 40 * Lab.MIB + 17);
+
+  /** A first connection that trickles, which is what calls for more. */
+  private void trickle(Server.Exchange exchange) throws IOException, InterruptedException {
+    exchange.fileUpTo(file, 0);
+    for (int at = 0; at < file.length; at += 1000) {
+      Thread.sleep(20);
+      exchange.socket().getOutputStream().write(file, at, 1000);
+    }
+  }
+
+  private static Source open(Server server) throws IOException {
+    var http = new Http(Sources.http("").build(), Lab.HASTY, new Progress());
+    var request = new Http.Request(Urls.parse(server.url("/")), Map.of(), Credentials.NONE);
+    return new ParallelRanges(new HttpSource(http, request, false), 0, Duration.ofMillis(50));
+  }
+
+  @Test
+  void aSlowConnectionGivesWayToRangesThatSurviveDropsAndJumps() throws IOException {
+    try (var server = new Server()) {
+      server.answer(
+          exchange -> {
+            if (server.requests().size() == 1) {
+              trickle(exchange);
+            } else {
+              exchange.fileUpTo(file, exchange.start() + 4 * Lab.MIB);
+            }
+          });
+      try (Source source = open(server)) {
+        ByteBuffer all = Memory.allocate(file.length + 1);
+        source.fill(all);
+        assertThat(all.flip().mismatch(ByteBuffer.wrap(file))).isEqualTo(-1);
+        assertThat(server.requests().subList(1, 5))
+            .allMatch(each -> each.header("Range").matches("bytes=\\d+-\\d+"));
+        source.seek(5);
+        source.fill(all.clear().limit(100));
+        assertThat(all.flip()).isEqualTo(ByteBuffer.wrap(file, 5, 100));
+      }
+    }
+  }
+
+  @Test
+  void aRangeOfAnotherVersionIsRefused() throws IOException {
+    try (var server = new Server()) {
+      server.answer(
+          exchange -> {
+            if (server.requests().size() == 1) {
+              trickle(exchange);
+            } else {
+              exchange.file(new byte[file.length]);
+            }
+          });
+      try (Source source = open(server)) {
+        assertThatThrownBy(() -> source.fill(Memory.allocate(file.length)))
+            .hasMessageContaining("changed while");
+      }
+    }
+  }
+}
