@@ -53,3 +53,19 @@ webhooks:
         expression: >-
           oldObject == null || object.?spec != oldObject.?spec ||
           object.metadata.?annotations[?'decant.io/grant'] != oldObject.metadata.?annotations[?'decant.io/grant']
+  # Only warns of fields that have no effect.
+  - name: settings.decant.io
+    clientConfig:
+      service: {namespace: decant, name: decant, path: /api/admission}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    rules:
+      - apiGroups: [cdi.kubevirt.io]
+        apiVersions: [v1beta1]
+        operations: [CREATE, UPDATE]
+        resources: [cdis, cdiconfigs]
+    matchConditions:
+      - name: not-decant-itself
+        expression: request.userInfo.username != 'system:serviceaccount:decant:decant-controller'

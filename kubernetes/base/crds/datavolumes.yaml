@@ -38,27 +38,11 @@ spec:
           spec:
             description: "What is asked for."
             properties:
-              checkpoints:
-                description: "Belongs to imageio and vddk imports, which are not supported."
-                items:
-                  properties:
-                    current:
-                      description: "The snapshot to copy."
-                      type: "string"
-                    previous:
-                      description: "The snapshot before."
-                      type: "string"
-                  type: "object"
-                  x-kubernetes-preserve-unknown-fields: true
-                type: "array"
               contentType:
                 description: "kubevirt for a disk image, the default; archive for\
                   \ a tar to unpack."
                 pattern: "^(kubevirt|archive)$"
                 type: "string"
-              finalCheckpoint:
-                description: "Belongs to imageio and vddk imports, which are not supported."
-                type: "boolean"
               preallocation:
                 description: "Whether the disk is fully allocated."
                 type: "boolean"

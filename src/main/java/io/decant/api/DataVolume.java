@@ -78,10 +78,7 @@ public final class DataVolume extends CustomResource<DataVolume.Spec, DataVolume
       @JsonPropertyDescription("The priority class of worker pods.")
           @Nullable String priorityClassName,
       @JsonPropertyDescription("The service account of worker pods. They never get its token.")
-          @Nullable String serviceAccountName,
-      @JsonPropertyDescription(ImageSources.STAGES_HELP)
-          @Nullable List<ImageSources.Checkpoint> checkpoints,
-      @JsonPropertyDescription(ImageSources.STAGES_HELP) @Nullable Boolean finalCheckpoint)
+          @Nullable String serviceAccountName)
       implements Open {
 
     /** Whichever of {@code pvc} and {@code storage} is set. */

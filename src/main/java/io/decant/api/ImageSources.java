@@ -15,7 +15,7 @@ public interface ImageSources extends Open {
           + " has(self.imageio), has(self.vddk)";
   String CONTENT_TYPE = "^(kubevirt|archive)$";
   String CONTENT_HELP = "kubevirt for a disk image, the default; archive for a tar to unpack.";
-  String STAGES_HELP = "Belongs to imageio and vddk imports, which are not supported.";
+
   String ARCHIVE_RULE =
       "!has(self.contentType) || self.contentType != 'archive' || !has(self.source)"
           + " || !(has(self.source.blank) || has(self.source.registry))";
@@ -99,11 +99,6 @@ public interface ImageSources extends Open {
   record Platform(
       @JsonPropertyDescription("Such as amd64 or arm64; the node's own by default.")
           @Nullable String architecture)
-      implements Open {}
-
-  record Checkpoint(
-      @JsonPropertyDescription("The snapshot before.") @Nullable String previous,
-      @JsonPropertyDescription("The snapshot to copy.") @Nullable String current)
       implements Open {}
 
   /** A source of which only the presence is read. */

@@ -9,7 +9,6 @@ import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A populator that fills a claim from an image. */
@@ -26,10 +25,7 @@ public final class VolumeImportSource extends CustomResource<VolumeImportSource.
           @Nullable String contentType,
       @JsonPropertyDescription("Whether the disk is fully allocated.")
           @Nullable Boolean preallocation,
-      @JsonPropertyDescription("The only claim that this may fill.") @Nullable String targetClaim,
-      @JsonPropertyDescription(ImageSources.STAGES_HELP)
-          @Nullable List<ImageSources.Checkpoint> checkpoints,
-      @JsonPropertyDescription(ImageSources.STAGES_HELP) @Nullable Boolean finalCheckpoint)
+      @JsonPropertyDescription("The only claim that this may fill.") @Nullable String targetClaim)
       implements Open {}
 
   @ValidationRule(

@@ -13,7 +13,6 @@ import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.api.model.admission.v1.AdmissionResponseBuilder;
 import io.fabric8.kubernetes.api.model.admission.v1.AdmissionReviewBuilder;
 import io.fabric8.kubernetes.api.model.authentication.UserInfo;
-import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Instance;
@@ -78,6 +77,9 @@ public class AdmissionResource {
                 new StatusBuilder().withCode(403).withMessage(refusal.getMessage()).build());
       }
     }
+    UnknownFields.of(request.path("object"))
+        .forEach(
+            field -> response.addToWarnings("Decant keeps " + field + " but does not act on it"));
     return JSON.asJson(new AdmissionReviewBuilder().withResponse(response.build()).build());
   }
 
@@ -92,13 +94,7 @@ public class AdmissionResource {
       grant =
           admission.admit(
               gate, writer, object, old.isObject() ? JSON.convertValue(old, gate.kind()) : null);
-      if (object instanceof CustomResource<?, ?> resource) {
-        UnknownFields.in(
-                "spec", written.path("spec"), JSON.convertValue(resource.getSpec(), JsonNode.class))
-            .forEach(
-                field ->
-                    response.addToWarnings("Decant keeps " + field + " but does not act on it"));
-      }
+
     } catch (JacksonException | IllegalArgumentException | NullPointerException malformed) {
       // The schema is checked after this webhook, and names the wrong or missing field.
       LOG.log(Level.FINE, "A malformed request gets no grant", malformed);

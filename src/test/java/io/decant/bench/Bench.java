@@ -13,7 +13,9 @@ public final class Bench {
   public static void main(String[] arguments) {
     List<String> names = Stream.of(arguments).filter(word -> !word.equals("--check")).toList();
     List<Case> all =
-        Stream.of(TransferCases.all(), ProvisioningCases.all()).flatMap(List::stream).toList();
+        Stream.of(TransferCases.all(), StorageCloneCases.all(), ProvisioningCases.all())
+            .flatMap(List::stream)
+            .toList();
     for (String name : names) {
       if (all.stream().noneMatch(one -> one.answersTo(name))) {
         System.err.println("error: no case begins with '" + name + "'. The cases are:");

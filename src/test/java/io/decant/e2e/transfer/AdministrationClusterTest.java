@@ -20,6 +20,7 @@ import io.decant.e2e.support.Disk;
 import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.FileServer;
 import io.decant.e2e.support.History;
+import io.decant.e2e.support.Host;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Shell;
@@ -31,6 +32,7 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,6 +83,8 @@ class AdministrationClusterTest {
           () ->
               assertThat(Cluster.admin().raw("/apis/cdi.kubevirt.io/v1beta1/cdis/cdi"))
                   .contains("\"phase\":\"Deployed\"", "BlockUninstallIfWorkloadsExist"));
+      assertThat(Host.run(Path.of("."), "kubectl annotate cdi cdi example.test/touched=yes 2>&1"))
+          .contains("Decant keeps spec.uninstallStrategy but does not act on it");
       String priority = ", priorityClassName: " + sandbox.namespace();
 
       // This object leaves HonorWaitForFirstConsumer out, so nothing waits for a consumer.
