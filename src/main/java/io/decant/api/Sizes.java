@@ -44,6 +44,17 @@ public final class Sizes {
         .longValueExact();
   }
 
+  /**
+   * The same for a volume that holds a whole ext4 or XFS, whose journal and reserves no share of a
+   * small one covers.
+   */
+  public static long requiredWithJournal(long diskBytes, double overhead) {
+    return overhead == 0
+        ? required(diskBytes, 0)
+        : Math.max(
+            required(diskBytes, overhead), roundUpToMib(required(diskBytes, 0.03)) + 112 * MIB);
+  }
+
   /** For example {@code 1.5 GiB}. */
   public static String human(long bytes) {
     if (bytes < 1024) {

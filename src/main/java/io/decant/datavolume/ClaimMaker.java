@@ -22,6 +22,7 @@ import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeSpec;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.util.Comparator;
@@ -94,15 +95,12 @@ public class ClaimMaker {
       claim.getSpec().setDataSourceRef(ClaimDraft.populator(volume));
     }
     if (request.origin() instanceof Origin.Stored origin) {
-      // A Filesystem source's request includes overhead that a device has no use for.
-      boolean shedsOverhead =
-          storage.block()
-              && !origin.snapshot()
+      if (!sized
+          || (!origin.snapshot()
               && sources
                   .claim(origin.key(), view)
-                  .filter(source -> !Claims.block(source))
-                  .isPresent();
-      if (!sized || shedsOverhead) {
+                  .filter(source -> shedsOverhead(source, claim, size.bytes()))
+                  .isPresent())) {
         annotations.put(Annotations.PERMISSIVE_CLONE, "true");
       }
     } else if (volume.getSpec().storage() != null && !storage.block()) {
@@ -137,7 +135,28 @@ public class ClaimMaker {
     double overhead =
         storage.block() || size.includesOverhead() ? 0 : policy.overhead(storage.className());
     return Math.max(
-        Sizes.required(size.bytes(), overhead), profiles.minimumBytes(storage.className()));
+        withOverhead(size.bytes(), overhead, storage.storageClass()),
+        profiles.minimumBytes(storage.className()));
+  }
+
+  private long withOverhead(long diskBytes, double overhead, Optional<StorageClass> storageClass) {
+    return storageClass.filter(profiles::formatsVolumes).isPresent()
+        ? Sizes.requiredWithJournal(diskBytes, overhead)
+        : Sizes.required(diskBytes, overhead);
+  }
+
+  /**
+   * Whether a Filesystem source's request is the larger only by overhead that the target does
+   * without.
+   */
+  private boolean shedsOverhead(
+      PersistentVolumeClaim source, PersistentVolumeClaim target, long diskBytes) {
+    long sourceBytes = Claims.requestedBytes(source);
+    return !Claims.block(source)
+        && sourceBytes > Claims.requestedBytes(target)
+        && sourceBytes
+            <= withOverhead(
+                diskBytes, policy.overhead(Claims.className(source)), caches.classOf(source));
   }
 
   /** A volume that an administrator has set aside, with its data, for this very claim. */

@@ -5,7 +5,10 @@ import io.decant.api.Meta;
 import io.decant.api.StorageProfile;
 import io.decant.api.Strategy;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +59,28 @@ final class KnownProvisioners {
               new Advice(List.of(FILES), Strategy.COPY);
           default -> null;
         });
+  }
+
+  /**
+   * Whether each Filesystem volume is a device with a filesystem of its own, as far as is known.
+   */
+  static boolean formatsVolumes(StorageClass storageClass) {
+    Map<String, String> parameters = new HashMap<>();
+    storageClass
+        .getParameters()
+        .forEach(
+            (name, value) ->
+                parameters.put(
+                    name.strip().toLowerCase(Locale.ROOT), value.strip().toLowerCase(Locale.ROOT)));
+    if (storageClass.getProvisioner().equals(Claims.LOCAL_PROVISIONER)) {
+      return "image".equals(parameters.get("plugin"));
+    }
+    String type =
+        parameters.getOrDefault("csi.storage.k8s.io/fstype", parameters.getOrDefault("fstype", ""));
+    return type.matches("ext[34]|xfs")
+        || advice(storageClass)
+            .filter(known -> known.modes().getFirst().volumeMode().equals(Claims.BLOCK))
+            .isPresent();
   }
 
   private static boolean servesBlock(StorageClass storageClass) {

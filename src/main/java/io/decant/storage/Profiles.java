@@ -55,6 +55,10 @@ public class Profiles {
         .map(Meta::name);
   }
 
+  public boolean formatsVolumes(StorageClass storageClass) {
+    return KnownProvisioners.formatsVolumes(storageClass);
+  }
+
   /** The smallest claim that the class provisions; 0 if its profile does not say. */
   public long minimumBytes(@Nullable String className) {
     Optional<String> stated =

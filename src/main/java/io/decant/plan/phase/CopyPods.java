@@ -92,6 +92,11 @@ public class CopyPods {
     if (copies(writer) || (sender.isEmpty() && (Pods.ended(writer) || Meta.deleting(writer)))) {
       return List.of(writer);
     }
+    if (sender.isEmpty() && workers.inspect(writer) instanceof Run.Running) {
+      // Its sender was removed, which it would notice only after a long silence.
+      writes.delete(writer);
+      throw new Halt(Waits.cleanup());
+    }
     giveKey(work, writer);
     Pod sending = sender.orElseGet(() -> startSender(work, from, senderKey));
     giveKey(work, sending);

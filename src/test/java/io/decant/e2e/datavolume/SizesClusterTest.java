@@ -60,8 +60,11 @@ class SizesClusterTest {
                 "for disk in /mnt/*/disk.img; do fallocate -l $(stat -c %s $disk) $disk; stat -c %s $disk; done");
 
     assertThat(seen.lines().map(Long::valueOf)).containsExactlyInAnyOrderElementsOf(sizes.values());
-    assertThat(new Dv(sandbox, "disk-64mi").awaitFilled().annotation(Annotations.PREALLOCATED))
-        .isEqualTo("true");
+    Claim smallest = new Dv(sandbox, "disk-64mi").awaitFilled();
+    assertThat(smallest.annotation(Annotations.PREALLOCATED)).isEqualTo("true");
+    // The same disk needs a smaller claim in a directory.
+    Dv.create(sandbox, "clone", fromClaim(smallest) + storage("decant-local", "64Mi"), NOW)
+        .awaitFilled();
   }
 
   @Test

@@ -81,7 +81,7 @@ final class NodeStore {
 
   void grow(String name, long bytes) {
     run(
-        "test -d $1 || { truncate -s $2 $1; /usr/sbin/losetup -c $(/usr/sbin/losetup -j $PWD/$1 -nO NAME); }",
+        "test ! -f $1 || { truncate -s $2 $1; /usr/sbin/losetup -c $(/usr/sbin/losetup -j $PWD/$1 -nO NAME); }",
         name,
         Long.toString(bytes));
   }

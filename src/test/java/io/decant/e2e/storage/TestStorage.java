@@ -8,6 +8,7 @@ import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.Sandbox;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClassBuilder;
@@ -83,6 +84,11 @@ public record TestStorage(String name) {
         "snapshot " + name,
         () -> Cluster.admin().resource(created).require(),
         VolumeSnapshot::ready);
+  }
+
+  /** Deletes a volume's storage behind Kubernetes' back. */
+  public static void lose(PersistentVolume volume) {
+    NodeStore.on(Backend.node(volume)).delete(Meta.name(volume));
   }
 
   public Claim.Builder claim(Sandbox sandbox, String claim) {

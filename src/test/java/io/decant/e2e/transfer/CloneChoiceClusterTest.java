@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
+import io.decant.api.Meta;
 import io.decant.api.StorageProfile;
 import io.decant.e2e.storage.TestStorage;
 import io.decant.e2e.storage.TestStorage.Operation;
@@ -18,6 +19,7 @@ import io.decant.e2e.support.Disk;
 import io.decant.e2e.support.Leaks;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.Iterator;
@@ -120,6 +122,35 @@ class CloneChoiceClusterTest {
 
     disk.assertIn(sandbox.shell().on(Cluster.nodeB()), far);
     Leaks.awaitNone(far);
+  }
+
+  @Test
+  void aPreparingPodThatFailsIsReported(Sandbox sandbox) {
+    TestStorage storage =
+        TestStorage.in(sandbox, preferring("csi-clone").andThen(awaitingConsumer()));
+    Claim source = storage.claim(sandbox, "source").on(Cluster.nodeA()).create();
+    storage.hold(Operation.RESIZE);
+    Claim claim =
+        cloning(storage.claim(sandbox, "clone").size("80Mi").on(Cluster.nodeA()), source)
+            .annotate("linkerd.io/inject", "enabled")
+            .create();
+    claim.awaitAnnotation(Annotations.PHASE, "PrepClaim");
+    String temporary = "tmp-pvc-" + Meta.uid(claim.get());
+
+    // The volume cannot be mounted, and then the pod is given a deadline to miss.
+    TestStorage.lose(new Claim(sandbox, temporary, false).awaitBound());
+    storage.allow(Operation.RESIZE);
+    assertThat(claim.awaitEvent("WorkerNotStarted").getMessage())
+        .contains("prep-", "does not exist");
+    Pod prep = sandbox.pods().getFirst();
+    assertThat(Meta.annotations(prep)).containsEntry("linkerd.io/inject", "enabled");
+    Cluster.admin()
+        .resource(prep)
+        .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": {\"activeDeadlineSeconds\": 1}}");
+
+    claim.awaitAnnotation(Annotations.REASON, "WorkerStopped");
+    assertThat(claim.annotation(Annotations.CLONE_ERROR)).contains(Meta.name(prep), "deadline");
+    assertThat(claim.phase()).isEqualTo("Pending");
   }
 
   @Test

@@ -35,17 +35,17 @@ class CopyFaultsClusterTest {
   @Test
   void eitherEndIsKilledOrTheLinkIsCutAndTheBytesAreRight(Sandbox sandbox) {
     sandbox.enforce("privileged");
-    Claim source = sandbox.claim("source").size("400Mi").on(Cluster.nodeA()).create();
+    Claim source = sandbox.claim("source").size("200Mi").on(Cluster.nodeA()).create();
     String expected =
         sandbox
             .shell()
             .mount(source)
-            .run("cd /mnt/source; head -c 300M /dev/urandom >disk.img" + FINGERPRINT);
+            .run("cd /mnt/source; head -c 160M /dev/urandom >disk.img" + FINGERPRINT);
     List<Claim> copies = new ArrayList<>();
     try (Shell.Session node = onNode(sandbox, Cluster.nodeB())) {
       for (String fault : List.of("receiver", "sender", "link")) {
         Claim copy =
-            copying(sandbox.claim(fault).size("400Mi").on(Cluster.nodeB()), source).create();
+            copying(sandbox.claim(fault).size("200Mi").on(Cluster.nodeB()), source).create();
         String uid = Meta.uid(copy.get());
         String receiver = node.run(FREEZE, "clone-target-pod-" + uid);
         copy.awaitAnnotation(Annotations.POD_PHASE, "Running");
@@ -58,7 +58,7 @@ class CopyFaultsClusterTest {
           case "receiver" -> node.run("kill -KILL $1", receiver);
           case "sender" -> {
             sender.withGracePeriod(0).delete();
-            node.run("sleep 3; kill -CONT $1 || true", receiver);
+            node.run("kill -CONT $1 || true", receiver);
           }
           default -> {
             String address =
