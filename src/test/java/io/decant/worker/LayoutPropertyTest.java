@@ -40,7 +40,7 @@ class LayoutPropertyTest {
   }
 
   @ParameterizedTest
-  @ValueSource(longs = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 26})
+  @ValueSource(longs = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 26, 132, 158, 236})
   void damageIsRefusedOrReadAsQemuReadsIt(long seed) throws IOException {
     Fuzz.run(new Lab(folder), seed);
   }
@@ -60,6 +60,16 @@ class LayoutPropertyTest {
     String check =
         "qemu-io -f raw -c 'read -qP 1 39G 70k' -c 'read -qP 2 4G 4k' -c 'read -qP 3 1M 4k' $1; du -k $1 | cut -f1";
     assertThat(Integer.parseInt(lab.sh(check, result.disk().toString()))).isBetween(78, 120);
+  }
+
+  @Test
+  void anExportWithSeveralGrainTablesIsRead() {
+    var lab = new Lab(folder);
+    byte[] disk = new byte[70 * Lab.MIB];
+    disk[5] = 1;
+    disk[69 * Lab.MIB] = 2;
+    lab.write("image", Images.exportedVmdk(disk));
+    lab.load("image").holds(lab.write("disk", disk));
   }
 
   @Test

@@ -22,17 +22,9 @@ record Vmdk(VmdkHeader header) implements Layout {
     return header.grainBytes();
   }
 
-  private long grains() {
-    return Math.ceilDiv(virtualSize(), clusterBytes());
-  }
-
   @Override
   public void start(ReadingOrder order) throws Failure {
-    order.addTopTable(
-        Kind.DIRECTORY,
-        header.directory(),
-        Math.ceilDiv(grains(), header.tableEntries()),
-        Integer.BYTES);
+    order.addTopTable(Kind.DIRECTORY, header.directory(), header.directoryEntries(), Integer.BYTES);
   }
 
   @Override
@@ -49,7 +41,7 @@ record Vmdk(VmdkHeader header) implements Layout {
       }
       if (table.kind() == Kind.DIRECTORY) {
         long first = index * header.tableEntries();
-        int used = (int) Math.min(header.tableEntries(), grains() - first);
+        int used = (int) Math.min(header.tableEntries(), header.grains() - first);
         order.add(new Piece(Kind.TABLE, host, used * Integer.BYTES, first));
       } else if (header.compressed()) {
         order.add(new Piece(Kind.MARKER, host, VmdkHeader.MARKER_BYTES, index * clusterBytes()));

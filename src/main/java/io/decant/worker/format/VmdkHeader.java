@@ -94,6 +94,14 @@ record VmdkHeader(
     }
   }
 
+  long grains() {
+    return Math.ceilDiv(virtualSize, grainBytes);
+  }
+
+  long directoryEntries() {
+    return Math.ceilDiv(grains(), tableEntries);
+  }
+
   /** The compressed grain behind a marker, to the end of its last sector. */
   Piece grain(long host, ByteBuffer marker, long guest) throws Failure {
     int length = marker.getInt(8);
