@@ -16,6 +16,8 @@ import io.decant.worker.support.RealRegistry;
 import io.decant.worker.support.Server;
 import io.decant.worker.support.Stores;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.io.IOException;
@@ -173,6 +175,34 @@ class SourcesClusterTest {
               port));
       assertThat(byPod.claim().get().getMetadata().getLabels())
           .containsEntry("a.kubevirt.io/b", "c");
+    }
+  }
+
+  @Test
+  void eightGibibytesWithTheLargestWindowPassThrough256Mebibytes(Sandbox sandbox)
+      throws IOException {
+    var lab = new Lab(folder);
+    lab.write("part", Lab.noise(1, 10 * Lab.MIB));
+    String expected = lab.sh("truncate -s 256M part; zstd -q -1 --long=27 part; cksum <part");
+    byte[] frame = lab.read("part.zst");
+    try (var server = new Server(Cluster.hostAddress(), null)) {
+      server.answer(
+          exchange -> {
+            exchange.head(200, 32L * frame.length);
+            for (int i = 0; i < 32; i++) {
+              exchange.socket().getOutputStream().write(frame);
+            }
+          });
+      var limit =
+          new ResourceRequirementsBuilder().addToLimits("memory", new Quantity("256Mi")).build();
+      String output =
+          sandbox
+              .shell()
+              .edit(pod -> pod.getSpec().getContainers().getFirst().setResources(limit))
+              .run(
+                  "cd /tmp; decant-worker %s disk; stat -c %%s disk; tail -c %d disk | cksum"
+                      .formatted(server.url("/"), 256 * Lab.MIB));
+      assertThat(output).endsWith((8L << 30) + "\n" + expected);
     }
   }
 
