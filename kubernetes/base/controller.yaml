@@ -58,6 +58,8 @@ spec:
               containerPort: 9080
             - name: https
               containerPort: 9443
+            - name: upload
+              containerPort: 9444
           startupProbe:
             httpGet: {path: /health/started, port: http}
             periodSeconds: 1

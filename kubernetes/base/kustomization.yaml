@@ -10,3 +10,4 @@ resources:
   - viewer.yaml
   - webhook.yaml
   - controller.yaml
+  - upload.yaml

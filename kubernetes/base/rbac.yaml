@@ -59,7 +59,7 @@ rules:
     verbs: [list, watch]
   # Requests, and their status.
   - apiGroups: [cdi.kubevirt.io]
-    resources: [cdis, cdiconfigs, datasources, datavolumes, storageprofiles, volumeclonesources, volumeimportsources]
+    resources: [cdis, cdiconfigs, datasources, datavolumes, storageprofiles, volumeclonesources, volumeimportsources, volumeuploadsources]
     verbs: [get, list, watch]
   - apiGroups: [cdi.kubevirt.io]
     resources: [cdis, cdiconfigs, datasources, datavolumes/status, storageprofiles/status]
@@ -79,6 +79,11 @@ rules:
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations]
     resourceNames: [decant]
+    verbs: [list, watch, update]
+  # The same for the API that issues upload tokens.
+  - apiGroups: [apiregistration.k8s.io]
+    resources: [apiservices]
+    resourceNames: [v1beta1.upload.cdi.kubevirt.io]
     verbs: [list, watch, update]
   # Noticing KubeVirt's own importer.
   - apiGroups: [rbac.authorization.k8s.io]
@@ -124,6 +129,14 @@ rules:
     resources: [secrets]
     resourceNames: [decant-keys]
     verbs: [list, watch, update]
+  # The address at which the upload proxy is exposed.
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [services]
+    resourceNames: [cdi-uploadproxy]
+    verbs: [list, watch]
   # The certificates that trustedCAProxy names.
   - apiGroups: [""]
     resources: [configmaps]

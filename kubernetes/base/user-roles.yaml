@@ -7,10 +7,13 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [cdi.kubevirt.io]
-    resources: [datavolumes, datasources, volumeclonesources, volumeimportsources]
+    resources: [datavolumes, datasources, volumeclonesources, volumeimportsources, volumeuploadsources]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [cdi.kubevirt.io]
     resources: [datavolumes/source]
+    verbs: [create]
+  - apiGroups: [upload.cdi.kubevirt.io]
+    resources: [uploadtokenrequests]
     verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -21,10 +24,13 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [cdi.kubevirt.io]
-    resources: [datavolumes, datasources, volumeclonesources, volumeimportsources]
+    resources: [datavolumes, datasources, volumeclonesources, volumeimportsources, volumeuploadsources]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [cdi.kubevirt.io]
     resources: [datavolumes/source]
+    verbs: [create]
+  - apiGroups: [upload.cdi.kubevirt.io]
+    resources: [uploadtokenrequests]
     verbs: [create]
 ---
 # Viewing does not include cloning: a clone reads the volume's data.
@@ -36,7 +42,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [cdi.kubevirt.io]
-    resources: [datavolumes, datasources, volumeclonesources, volumeimportsources]
+    resources: [datavolumes, datasources, volumeclonesources, volumeimportsources, volumeuploadsources]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -69,3 +69,22 @@ webhooks:
     matchConditions:
       - name: not-decant-itself
         expression: request.userInfo.username != 'system:serviceaccount:decant:decant-controller'
+  - name: profiles.decant.io
+    clientConfig:
+      service: {namespace: decant, name: decant, path: /api/profile}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 20
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE]
+        resources: [persistentvolumeclaims]
+    objectSelector:
+      matchLabels:
+        cdi.kubevirt.io/applyStorageProfile: "true"
+    matchConditions:
+      # A DataVolume's claim inherits the label, and is complete already.
+      - name: not-decant-itself
+        expression: request.userInfo.username != 'system:serviceaccount:decant:decant-controller'

@@ -180,6 +180,13 @@ spec:
               preallocation:
                 description: "Whether disks are fully allocated by default."
                 type: "boolean"
+              uploadProxyCA:
+                description: "The authorities that sign the upload proxy's certificate,\
+                  \ as PEM text."
+                type: "string"
+              uploadProxyURL:
+                description: "The address at which clients reach the upload proxy."
+                type: "string"
             type: "object"
             x-kubernetes-preserve-unknown-fields: true
         type: "object"

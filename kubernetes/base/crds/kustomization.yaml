@@ -11,3 +11,4 @@ resources:
   - storageprofiles.yaml
   - volumeclonesources.yaml
   - volumeimportsources.yaml
+  - volumeuploadsources.yaml

@@ -16,7 +16,17 @@
   <variable name="http.port" defaultValue="9080"/>
   <variable name="https.port" defaultValue="9443"/>
   <httpEndpoint id="defaultHttpEndpoint" host="${http.host}" httpPort="${http.port}" httpsPort="${https.port}"/>
-  <httpDispatcher enableWelcomePage="false"/>
+  <!-- The API server's proxy proves itself with a certificate, which no other caller needs. -->
+  <ssl id="defaultSSLConfig" keyStoreRef="defaultKeyStore" clientAuthenticationSupported="true"/>
+
+  <!-- HTTP/1.1 leaves flow control to TCP, so a fast client cannot fill the heap. -->
+  <variable name="upload.port" defaultValue="9444"/>
+  <httpEndpoint id="upload" host="${http.host}" httpPort="-1" httpsPort="${upload.port}" protocolVersion="http/1.1">
+    <sslOptions sslRef="uploadTls"/>
+    <httpOptions incomingBodyBufferSize="131072" readTimeout="60s"/>
+  </httpEndpoint>
+  <ssl id="uploadTls" keyStoreRef="defaultKeyStore"/>
+  <httpDispatcher enableWelcomePage="false" trustedHeaderOrigin="none"/>
 
   <!-- The application replaces this file whenever its certificate changes. The format demands a
        password; what protects the key is the pod's private directory. -->

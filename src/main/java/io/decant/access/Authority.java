@@ -33,6 +33,7 @@ import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
+import org.bouncycastle.util.IPAddress;
 
 /** A certificate authority of Decant's own. */
 record Authority(X509Certificate certificate, PrivateKey key) {
@@ -61,9 +62,12 @@ record Authority(X509Certificate certificate, PrivateKey key) {
   }
 
   String pem() throws GeneralSecurityException {
-    return "-----BEGIN CERTIFICATE-----\n"
-        + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(certificate.getEncoded())
-        + "\n-----END CERTIFICATE-----\n";
+    return pem("CERTIFICATE", certificate.getEncoded());
+  }
+
+  static String pem(String label, byte[] der) {
+    String text = Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der);
+    return "-----BEGIN " + label + "-----\n" + text + "\n-----END " + label + "-----\n";
   }
 
   /** A new key and a server certificate for it. */
@@ -72,7 +76,11 @@ record Authority(X509Certificate certificate, PrivateKey key) {
     KeyPair keys = keyPair();
     GeneralName[] names =
         hosts.stream()
-            .map(host -> new GeneralName(GeneralName.dNSName, host))
+            .map(
+                host ->
+                    new GeneralName(
+                        IPAddress.isValid(host) ? GeneralName.iPAddress : GeneralName.dNSName,
+                        host))
             .toArray(GeneralName[]::new);
     X500Name issuer = X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded());
     X509v3CertificateBuilder draft =

@@ -1,10 +1,9 @@
 package io.decant.access;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.decant.api.Meta;
+import io.decant.api.CdiConfig;
 import io.decant.cluster.ApiErrors;
 import io.decant.cluster.Dispatch;
+import io.decant.cluster.Resources;
 import io.decant.cluster.Settings;
 import io.decant.cluster.SettingsReader;
 import io.decant.cluster.Stale;
@@ -12,12 +11,13 @@ import io.decant.cluster.Starting;
 import io.decant.cluster.Watch;
 import io.decant.cluster.Watches;
 import io.decant.reconcile.Key;
+import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
-import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import java.io.IOException;
@@ -29,12 +29,14 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,36 +47,57 @@ import org.jspecify.annotations.Nullable;
 public class Identity {
   private static final Logger LOG = Logger.getLogger(Identity.class.getName());
   private static final String SECRET = "decant-keys";
-  private static final String WEBHOOKS = "decant";
+  private static final Key FRONT_PROXY =
+      new Key("kube-system", "extension-apiserver-authentication");
+  private static final Pattern HOST =
+      Pattern.compile("(?:\\w+://)?(?:([\\w.-]+)|\\[([\\p{XDigit}:.]+)]).*");
   private static final Duration CERTIFICATE_LIFE = Duration.ofDays(30);
   private static final Duration RENEW_AFTER = Duration.ofDays(1);
 
   /** As in the server's configuration. */
   private static final char[] KEYSTORE_PASSWORD = "decant".toCharArray();
 
+  /** Fired when {@link #authorities} has changed. */
+  public record Renewed() {}
+
   private final KubernetesClient client;
   private final Settings settings;
   private final Optional<Path> keystore;
   private final Watch<Secret> secret;
-  private final Watch<MutatingWebhookConfiguration> webhooks;
+  private final Watch<ConfigMap> frontProxy;
+  private final Callbacks callbacks;
+  private final Resources resources;
+  private final Event<Renewed> renewed;
   private volatile @Nullable KeyRing ring;
   private volatile boolean ready;
-  private String issuedBy = "";
+  private volatile String authorities = "";
+  private List<?> issuedFor = List.of();
   private Instant issuedAt = Instant.EPOCH;
 
   @Inject
-  Identity(KubernetesClient client, Settings settings, SettingsReader reader, Watches watches) {
+  Identity(
+      KubernetesClient client,
+      Settings settings,
+      SettingsReader reader,
+      Watches watches,
+      Callbacks callbacks,
+      Resources resources,
+      Event<Renewed> renewed) {
+    this.callbacks = callbacks;
+    this.resources = resources;
+    this.renewed = renewed;
     this.client = client;
     this.settings = settings;
     this.keystore = reader.text("decant.keystore").map(Path::of);
     this.secret =
         watches.of(
             client.secrets().inNamespace(settings.namespace()).withField("metadata.name", SECRET));
-    this.webhooks =
+    this.frontProxy =
         watches.of(
             client
-                .resources(MutatingWebhookConfiguration.class)
-                .withField("metadata.name", WEBHOOKS));
+                .configMaps()
+                .inNamespace(FRONT_PROXY.namespace())
+                .withField("metadata.name", FRONT_PROXY.name()));
   }
 
   void start(@Observes Starting event, Dispatch dispatch) {
@@ -95,12 +118,24 @@ public class Identity {
   }
 
   public Grants grants() {
-    return new Grants(signer(), webhooks.get(WEBHOOKS).map(Meta::uid));
+    return new Grants(signer(), callbacks.installation());
+  }
+
+  /** What a client of Decant should trust, as PEM text; empty until the keys are loaded. */
+  public Optional<String> authorities() {
+    return Optional.of(authorities).filter(pem -> !pem.isEmpty());
+  }
+
+  public FrontProxy frontProxy() {
+    return new FrontProxy(frontProxy.get(FRONT_PROXY).map(ConfigMap::getData).orElse(Map.of()));
   }
 
   /** Reads only caches unless something is due. */
   private void refresh() {
-    if (!secret.synced() || !webhooks.synced()) {
+    if (!secret.synced()
+        || !callbacks.synced()
+        || !frontProxy.synced()
+        || !resources.configs().synced()) {
       return;
     }
     try {
@@ -108,7 +143,12 @@ public class Identity {
       KeyRing keys = load(now);
       ring = keys;
       serve(keys.issuer(now), now);
-      publish(Base64.getEncoder().encodeToString(keys.bundle().getBytes(UTF_8)));
+      String bundle = keys.bundle();
+      if (!bundle.equals(authorities)) {
+        authorities = bundle;
+        renewed.fire(new Renewed());
+      }
+      callbacks.trust(bundle);
       // The server looks for a new keystore twice a second.
       ready = ready || now.isAfter(issuedAt.plusMillis(900));
     } catch (GeneralSecurityException | IOException | KubernetesClientException fault) {
@@ -139,37 +179,52 @@ public class Identity {
   }
 
   private void serve(Authority issuer, Instant now) throws GeneralSecurityException, IOException {
+    List<String> hosts = hosts();
+    FrontProxy proxy = frontProxy();
+    List<?> wanted = List.of(issuer.certificate(), hosts, proxy);
     if (keystore.isEmpty()
-        || (issuer.pem().equals(issuedBy) && now.isBefore(issuedAt.plus(RENEW_AFTER)))) {
+        || (wanted.equals(issuedFor) && now.isBefore(issuedAt.plus(RENEW_AFTER)))) {
       return;
     }
     KeyStore store = KeyStore.getInstance("PKCS12");
     store.load(null, null);
     store.setEntry(
         "default",
-        issuer.issue(List.of("decant." + settings.namespace() + ".svc"), now, CERTIFICATE_LIFE),
+        issuer.issue(hosts, now, CERTIFICATE_LIFE),
         new KeyStore.PasswordProtection(KEYSTORE_PASSWORD));
+    // The server asks clients for a certificate of these authorities.
+    proxy.trustIn(store);
     Path draft = Files.createTempFile(keystore.get().getParent(), "keystore", null);
     try (OutputStream out = Files.newOutputStream(draft)) {
       store.store(out, KEYSTORE_PASSWORD);
     }
     Files.move(draft, keystore.get(), StandardCopyOption.ATOMIC_MOVE);
-    issuedBy = issuer.pem();
+    issuedFor = wanted;
     issuedAt = Instant.now();
   }
 
-  private void publish(String bundle) {
-    webhooks
-        .get(WEBHOOKS)
-        .filter(
-            all ->
-                all.getWebhooks().stream()
-                    .anyMatch(w -> !bundle.equals(w.getClientConfig().getCaBundle())))
-        .map(stale -> client.getKubernetesSerialization().clone(stale))
-        .ifPresent(
-            all -> {
-              all.getWebhooks().forEach(webhook -> webhook.getClientConfig().setCaBundle(bundle));
-              client.resource(all).update();
-            });
+  /** Its Services, a forwarded port, and the upload proxy's published address. */
+  private List<String> hosts() {
+    String proxy = "cdi-uploadproxy." + settings.namespace();
+    Optional<String> published =
+        resources
+            .configs()
+            .get(CdiConfig.NAME)
+            .map(CdiConfig::getStatus)
+            .map(CdiConfig.Status::uploadProxyURL)
+            .map(HOST::matcher)
+            .filter(Matcher::matches)
+            .map(host -> host.group(host.group(1) == null ? 2 : 1));
+    return Stream.concat(
+            Stream.of(
+                "decant." + settings.namespace() + ".svc",
+                proxy,
+                proxy + ".svc",
+                proxy + ".svc.cluster.local",
+                "localhost",
+                "127.0.0.1"),
+            published.stream())
+        .distinct()
+        .toList();
   }
 }

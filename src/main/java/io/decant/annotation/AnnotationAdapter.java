@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Builds a request from an import endpoint or a {@code k8s.io/CloneRequest}. */
+/** Builds a request from an import endpoint, an upload target or a {@code k8s.io/CloneRequest}. */
 @ApplicationScoped
 public class AnnotationAdapter implements Adapter {
   private static final Pattern CLAIM = Pattern.compile("([a-z0-9-]{1,63}) */ *([a-z0-9.-]{1,253})");
@@ -71,6 +71,13 @@ public class AnnotationAdapter implements Adapter {
   /** Halts if the annotations do not name one usable origin. */
   static Origin origin(PersistentVolumeClaim claim) {
     ImportAnnotations imports = new ImportAnnotations(claim);
+    if (Meta.has(claim, Annotations.UPLOAD_TARGET)) {
+      if (imports.present() || Meta.has(claim, Annotations.CLONE_REQUEST)) {
+        throw Requests.invalid(
+            "The claim asks for an upload and for another source: remove one of them.");
+      }
+      return new Origin.Upload();
+    }
     if (!Meta.has(claim, Annotations.CLONE_REQUEST)) {
       return imports.image().checked();
     }
@@ -92,7 +99,9 @@ public class AnnotationAdapter implements Adapter {
   }
 
   private static boolean asks(PersistentVolumeClaim claim) {
-    return Meta.has(claim, Annotations.CLONE_REQUEST) || new ImportAnnotations(claim).present();
+    return Meta.has(claim, Annotations.CLONE_REQUEST)
+        || Meta.has(claim, Annotations.UPLOAD_TARGET)
+        || new ImportAnnotations(claim).present();
   }
 
   private static Optional<Origin.Stored> cloneSource(PersistentVolumeClaim claim) {

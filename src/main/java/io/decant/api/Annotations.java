@@ -15,6 +15,9 @@ public final class Annotations {
   public static final String CONTENT_TYPE = STORAGE + "contentType";
   public static final String ARCHIVE_MEMBER = DECANT + "archiveMember";
 
+  // Asking for an upload
+  public static final String UPLOAD_TARGET = STORAGE + "upload.target";
+
   // Asking for a clone
   public static final String CLONE_REQUEST = "k8s.io/CloneRequest";
   public static final String SOURCE_NAMESPACE = CDI + "dataSourceNamespace";
@@ -45,6 +48,7 @@ public final class Annotations {
   public static final String THROUGH_SNAPSHOT = DECANT + "throughSnapshot";
   public static final String SPLIT_COPY = DECANT + "splitCopy";
   public static final String POD_PHASE = STORAGE + "pod.phase";
+  public static final String POD_READY = STORAGE + "pod.ready";
   public static final String POD_RESTARTS = STORAGE + "pod.restarts";
   public static final String RUNNING = STORAGE + "condition.running";
   public static final String RUNNING_REASON = RUNNING + ".reason";

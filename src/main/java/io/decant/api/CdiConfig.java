@@ -59,7 +59,12 @@ public final class CdiConfig extends CustomResource<CdiConfig.Spec, CdiConfig.St
       @JsonPropertyDescription("Whether disks are fully allocated by default.")
           @Nullable Boolean preallocation,
       @JsonPropertyDescription("Pull secrets for the worker image.")
-          @Nullable List<SecretName> imagePullSecrets)
+          @Nullable List<SecretName> imagePullSecrets,
+      @JsonPropertyDescription("The address at which clients reach the upload proxy.")
+          @Nullable String uploadProxyURL,
+      @JsonPropertyDescription(
+              "The authorities that sign the upload proxy's certificate, as PEM text.")
+          @Nullable String uploadProxyCA)
       implements Open {}
 
   public record ImportProxy(

@@ -10,6 +10,7 @@ import io.decant.api.VolumeImportSource;
 import io.decant.api.VolumeSnapshot;
 import io.decant.api.VolumeSnapshotClass;
 import io.decant.api.VolumeSnapshotContent;
+import io.decant.api.VolumeUploadSource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
@@ -23,6 +24,7 @@ public class Resources {
   private final Watch<StorageProfile> profiles;
   private final Watch<VolumeCloneSource> cloneSources;
   private final Watch<VolumeImportSource> importSources;
+  private final Watch<VolumeUploadSource> uploadSources;
   private final Watch<DataVolume> dataVolumes;
   private final Watch<DataSource> dataSources;
   private final Watch<VolumeSnapshot> snapshots;
@@ -36,6 +38,7 @@ public class Resources {
     profiles = watches.of(client.resources(StorageProfile.class));
     cloneSources = watches.of(client.resources(VolumeCloneSource.class).inAnyNamespace());
     importSources = watches.of(client.resources(VolumeImportSource.class).inAnyNamespace());
+    uploadSources = watches.of(client.resources(VolumeUploadSource.class).inAnyNamespace());
     dataVolumes = watches.of(client.resources(DataVolume.class).inAnyNamespace());
     dataSources = watches.of(client.resources(DataSource.class).inAnyNamespace());
     snapshots =
@@ -70,6 +73,10 @@ public class Resources {
 
   public Watch<VolumeImportSource> importSources() {
     return importSources;
+  }
+
+  public Watch<VolumeUploadSource> uploadSources() {
+    return uploadSources;
   }
 
   public Watch<DataVolume> dataVolumes() {

@@ -8,9 +8,6 @@ import io.decant.api.Json;
 import io.decant.api.Labels;
 import io.decant.api.Meta;
 import io.decant.api.Sizes;
-import io.decant.api.VolumeCloneSource;
-import io.decant.api.VolumeImportSource;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
@@ -19,6 +16,7 @@ import io.fabric8.kubernetes.api.model.TypedObjectReference;
 import io.fabric8.kubernetes.api.model.VolumeResourceRequirementsBuilder;
 import jakarta.ws.rs.OPTIONS;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -68,6 +66,10 @@ final class ClaimDraft {
     Map<String, String> annotations = new HashMap<>(Meta.annotations(volume));
     annotations.keySet().removeIf(key -> RESERVED.matcher(key).matches() && !OPTIONS.contains(key));
     annotations.put(Annotations.CREATED_FOR, Meta.uid(volume));
+    if (Origins.uploading(volume)) {
+      // virtctl looks for it before it uses a DataVolume again.
+      annotations.put(Annotations.UPLOAD_TARGET, "");
+    }
     annotations.put(
         Annotations.CONTENT_TYPE,
         Objects.requireNonNullElse(volume.getSpec().contentType(), "kubevirt"));
@@ -95,11 +97,11 @@ final class ClaimDraft {
    * object is made: the request is read from the DataVolume.
    */
   static TypedObjectReference populator(DataVolume volume) {
-    boolean cloning = Origins.cloning(volume);
+    String verb = Origins.verb(volume);
     return new TypedObjectReference(
         Cdi.GROUP,
-        HasMetadata.getKind(cloning ? VolumeCloneSource.class : VolumeImportSource.class),
-        (cloning ? "volume-clone-source-" : "volume-import-source-") + Meta.uid(volume),
+        "Volume" + verb + "Source",
+        "volume-" + verb.toLowerCase(Locale.ROOT) + "-source-" + Meta.uid(volume),
         null);
   }
 }

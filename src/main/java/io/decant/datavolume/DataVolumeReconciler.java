@@ -142,7 +142,7 @@ public class DataVolumeReconciler implements Reconciler {
     writes.patchStatus(volume, new Patch().change(volume.getStatus(), status, "status"));
     String phase = String.valueOf(status.phase());
     if (!phase.equals(volume.status().phase()) && !phase.equals("Pending")) {
-      String verb = Origins.cloning(volume) ? "Clone" : "Import";
+      String verb = Origins.verb(volume);
       boolean over = phase.equals(DataVolume.SUCCEEDED) || phase.equals(VolumeStatus.FAILED);
       events.normal(
           volume, over ? verb + phase : phase, "The DataVolume's phase is " + phase + ".");

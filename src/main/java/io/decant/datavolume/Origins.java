@@ -27,6 +27,16 @@ final class Origins {
         : source.pvc() != null || source.snapshot() != null;
   }
 
+  static boolean uploading(DataVolume volume) {
+    DataVolume.Source source = volume.getSpec().source();
+    return source != null && source.upload() != null;
+  }
+
+  /** What its phases and the reasons of its events start with. */
+  static String verb(DataVolume volume) {
+    return cloning(volume) ? "Clone" : uploading(volume) ? "Upload" : "Import";
+  }
+
   /** The DataSource that it names. */
   static Optional<Key> reference(DataVolume volume) {
     return Optional.ofNullable(volume.getSpec().sourceRef())
@@ -43,7 +53,7 @@ final class Origins {
       return Optional.empty();
     }
     if (source.upload() != null) {
-      throw Image.unsupported("upload");
+      return Optional.of(new Origin.Upload());
     }
     Optional<Origin.Stored> stored =
         DataSources.stored(source.pvc(), source.snapshot(), Meta.namespace(volume));

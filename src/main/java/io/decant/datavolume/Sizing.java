@@ -65,6 +65,7 @@ public class Sizing {
   Found find(DataVolume volume, Request request, View view) {
     return switch (request.origin()) {
       case Image image -> new Found(ofImage(volume, request, image, view), false);
+      case Origin.Upload _ -> throw sizeNeeded("An upload has no size before it is sent");
       case Origin.Stored origin when origin.snapshot() -> ofSnapshot(origin, view);
       case Origin.Stored origin -> ofClaim(volume, request, sources.readyClaim(origin, view), view);
     };

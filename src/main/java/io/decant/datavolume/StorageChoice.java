@@ -38,9 +38,16 @@ record StorageChoice(
       DataVolume.Spec spec,
       List<StorageClass> classes,
       Function<StorageClass, List<StorageProfile.PropertySet>> profileModes) {
-    ClaimSpec asked = spec.claim();
-    boolean completing = spec.storage() != null;
     boolean archive = Request.content(spec.contentType()) == Job.Content.ARCHIVE;
+    return of(spec.claim(), spec.storage() != null, archive, classes, profileModes);
+  }
+
+  static StorageChoice of(
+      ClaimSpec asked,
+      boolean completing,
+      boolean archive,
+      List<StorageClass> classes,
+      Function<StorageClass, List<StorageProfile.PropertySet>> profileModes) {
     String named = asked.storageClassName() == null ? null : asked.storageClassName().strip();
     Optional<StorageClass> storageClass =
         named != null

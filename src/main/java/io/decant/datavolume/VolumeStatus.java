@@ -116,6 +116,11 @@ final class VolumeStatus {
     if (Origins.cloning(volume)) {
       return stage.map(Stage::activity).orElse("CloneScheduled");
     }
+    if (Origins.uploading(volume)) {
+      boolean ready =
+          stage.equals(Optional.of(Stage.REBIND)) || Meta.flag(claim, Annotations.POD_READY);
+      return ready ? Stage.UPLOAD.activity() : "UploadScheduled";
+    }
     boolean begun =
         stage.equals(Optional.of(Stage.REBIND))
             || Stage.IMPORT.activity().equals(before.phase())

@@ -51,7 +51,7 @@ public class ClaimStatus {
     noteRunningCondition(transfer, state, why.reason(), message);
     if (transfer.ask().cloning()) {
       noteClone(transfer, state, message);
-    } else if (transfer.ask().inPlace()) {
+    } else if (transfer.ask().inPlace() && transfer.verb().equals("Import")) {
       transfer.note(Annotations.LEGACY_IMPORT_STATUS, legacyStatus(transfer, state));
     }
 
@@ -109,8 +109,7 @@ public class ClaimStatus {
 
   private void announce(Transfer transfer, State state, String reason, String message) {
     PersistentVolumeClaim claim = transfer.claim();
-    String verb = transfer.ask().cloning() ? "Clone" : "Import";
-
+    String verb = transfer.verb();
     if (state == State.SUCCEEDED) {
       events.normal(claim, verb + "Succeeded", message);
     } else if (!Waits.routine(reason)) {

@@ -5,7 +5,11 @@ import io.decant.protocol.Job;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that the planner decides on. {@code cloning} is null for an import. */
-public record Facts(Target target, @Nullable Cloning cloning) {
+public record Facts(Target target, @Nullable Cloning cloning, boolean uploading) {
+
+  public Facts(Target target, @Nullable Cloning cloning) {
+    this(target, cloning, false);
+  }
 
   /**
    * The claim to fill.

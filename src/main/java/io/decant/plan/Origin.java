@@ -6,12 +6,25 @@ import java.util.List;
 import java.util.Optional;
 
 /** Where a claim's data comes from. */
-public sealed interface Origin permits Image, Origin.Stored {
+public sealed interface Origin permits Image, Origin.Stored, Origin.Upload {
   /** For status and events: never a credential or a URL's query. */
   String describe();
 
   /** What a requester in {@code namespace} must be entitled to. */
   List<Need> needs(String namespace);
+
+  /** Whatever a client with a token sends. */
+  record Upload() implements Origin {
+    @Override
+    public String describe() {
+      return "an upload";
+    }
+
+    @Override
+    public List<Need> needs(String namespace) {
+      return List.of();
+    }
+  }
 
   /** A claim or snapshot in the cluster. */
   record Stored(boolean snapshot, Key key) implements Origin {

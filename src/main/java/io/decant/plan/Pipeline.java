@@ -78,8 +78,11 @@ public class Pipeline {
     temporaries.discardOutdated(work.owner());
     for (Plan.Step step : plan.steps()) {
       transfer.note(Annotations.PHASE, step.stage().text());
-      events.normal(
-          work.target(), step.stage().activity(), "Phase " + step.stage().text() + " has begun.");
+      // An upload is announced when its worker is ready for it.
+      if (step.stage() != Stage.UPLOAD) {
+        events.normal(
+            work.target(), step.stage().activity(), "Phase " + step.stage().text() + " has begun.");
+      }
       Outcome outcome =
           attempt(
               () -> Objects.requireNonNull(phases.get(step.stage())).advance(work, step.slot()));
@@ -133,7 +136,7 @@ public class Pipeline {
     if (undecided || !finalizer.isEmpty()) {
 
       transfer.save(finalizer);
-      String reason = transfer.ask().cloning() ? "CloneScheduled" : "ImportScheduled";
+      String reason = transfer.verb() + "Scheduled";
       events.normal(before, reason, "Filling the claim from " + request.origin().describe() + ".");
       plan.fallback()
           .ifPresent(fallback -> events.warning(before, fallback.reason(), fallback.message()));

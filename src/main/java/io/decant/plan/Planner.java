@@ -45,7 +45,10 @@ public class Planner {
             "ErrIncompatiblePVC", "An archive can only be unpacked into a Filesystem volume.");
       }
       requireConsumer(target);
-      return new Plan(Optional.empty(), fill(IMPORT, target), Optional.empty());
+      return new Plan(
+          Optional.empty(),
+          fill(facts.uploading() ? Stage.UPLOAD : IMPORT, target),
+          Optional.empty());
     }
     Strategy recorded = cloning.wishes().recorded();
     if (recorded != null) {

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 /** The phases that plans are made of. */
 public enum Stage {
   IMPORT("Import", "ImportInProgress"),
+  UPLOAD("Upload", "UploadReady"),
   HOST_CLONE("HostClone", "CloneInProgress"),
   SNAPSHOT("Snapshot", "SnapshotForSmartCloneInProgress"),
   SNAPSHOT_CLONE("SnapshotClone", "CloneFromSnapshotSourceInProgress"),

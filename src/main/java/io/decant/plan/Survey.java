@@ -58,7 +58,7 @@ public class Survey {
             Claims.block(claim),
             request.content());
     if (!(request.origin() instanceof Origin.Stored origin)) {
-      return new Facts(target, null);
+      return new Facts(target, null, request.origin() instanceof Origin.Upload);
     }
     var wishes =
         new Facts.Wishes(

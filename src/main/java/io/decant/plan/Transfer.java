@@ -67,6 +67,12 @@ public final class Transfer {
     notes.clear();
   }
 
+  /** What the reasons of its events start with. */
+  String verb() {
+    boolean upload = noted(Annotations.SOURCE).equals(Optional.of(new Origin.Upload().describe()));
+    return ask.cloning() ? "Clone" : upload ? "Upload" : "Import";
+  }
+
   /** The annotation as it will be after the next write. */
   Optional<String> noted(String annotation) {
     return notes.containsKey(annotation)

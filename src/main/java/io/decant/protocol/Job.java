@@ -1,5 +1,8 @@
 package io.decant.protocol;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** One worker pod's task. {@link Wire} carries it in the variable {@link #VARIABLE}. */
 public sealed interface Job {
   String VARIABLE = "DECANT_JOB";
@@ -9,6 +12,32 @@ public sealed interface Job {
 
   /** Fills the target from an image, or unpacks an archive into it. */
   record Import(ImageSource source, Content content, Target target) implements Job {}
+
+  /**
+   * Listens for the upload proxy, and imports what it sends.
+   *
+   * @param member which disk of an archive that holds several
+   * @param keyDir holds the files that {@link UploadWire} names
+   */
+  record Upload(Content content, @Nullable String member, Target target, int port, String keyDir)
+      implements Job {
+    /** A file that has no address. */
+    public ImageSource source() {
+      List<String> none = List.of();
+      return new ImageSource(
+          ImageSource.Kind.FILE,
+          "",
+          null,
+          none,
+          none,
+          none,
+          false,
+          null,
+          null,
+          member,
+          ImageSource.Proxy.NONE);
+    }
+  }
 
   /** Copies between two volumes that one pod mounts. */
   record Copy(Volume source, Target target, boolean preserveOwnership) implements Job {}

@@ -1,5 +1,6 @@
 package io.decant.storage;
 
+import io.decant.access.Identity;
 import io.decant.api.Cdi;
 import io.decant.api.CdiConfig;
 import io.decant.api.Condition;
@@ -10,6 +11,7 @@ import io.decant.cluster.Changed;
 import io.decant.cluster.Patch;
 import io.decant.cluster.Policy;
 import io.decant.cluster.Resources;
+import io.decant.cluster.Stale;
 import io.decant.cluster.Starting;
 import io.decant.cluster.Writes;
 import io.decant.reconcile.Key;
@@ -18,6 +20,8 @@ import io.decant.reconcile.Reconciler;
 import io.decant.reconcile.WorkQueue;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.networking.v1.Ingress;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
@@ -37,10 +41,20 @@ public class ConfigReconciler implements Reconciler {
   private final Resources resources;
   private final Policy policy;
   private final Writes writes;
+  private final Identity identity;
+  private final ProxyAddress proxy;
 
   @Inject
   ConfigReconciler(
-      WorkQueue queue, Caches caches, Resources resources, Policy policy, Writes writes) {
+      WorkQueue queue,
+      Caches caches,
+      Resources resources,
+      Policy policy,
+      Writes writes,
+      Identity identity,
+      ProxyAddress proxy) {
+    this.identity = identity;
+    this.proxy = proxy;
     this.queue = queue;
     this.caches = caches;
     this.resources = resources;
@@ -52,8 +66,16 @@ public class ConfigReconciler implements Reconciler {
     queue.add(this, CONFIG);
   }
 
+  void onRenewal(@Observes Identity.Renewed event) {
+    queue.add(this, CONFIG);
+  }
+
   void onChange(@Observes @Changed HasMetadata object) {
-    if (object instanceof Cdi || object instanceof CdiConfig || object instanceof StorageClass) {
+    if (object instanceof Cdi
+        || object instanceof CdiConfig
+        || object instanceof StorageClass
+        || object instanceof Ingress
+        || object instanceof Service) {
       queue.add(this, CONFIG);
     }
   }
@@ -86,7 +108,9 @@ public class ConfigReconciler implements Reconciler {
             policy.podResources(),
             new CdiConfig.Overhead(policy.overheadText(null), byClass),
             policy.preallocates(),
-            spec.imagePullSecrets());
+            spec.imagePullSecrets(),
+            proxy.url().orElse(null),
+            identity.authorities().orElseThrow(() -> new Stale("The keys are not loaded yet.")));
     Patch patch = new Patch().change(config.getStatus(), status, "status");
     if (inForce.isPresent()) {
       patch.change(config.getSpec(), spec, "spec");

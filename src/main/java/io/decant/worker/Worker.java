@@ -14,6 +14,7 @@ import io.decant.worker.source.Origin;
 import io.decant.worker.status.Failure;
 import io.decant.worker.status.Patience;
 import io.decant.worker.status.Progress;
+import io.decant.worker.upload.UploadServer;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -67,6 +68,9 @@ public final class Worker {
           progress.virtualSize(volume.diskBytes());
         }
       }
+      case Job.Upload task ->
+          UploadServer.run(
+              task, body -> filling(task.target(), () -> receive(task, body)), progress);
       case Job.Mount _ -> {}
     }
   }
@@ -95,6 +99,17 @@ public final class Worker {
     if (!disk.isFilled() && (!target.volume().block() || target.preallocate())) {
       disk.begin(false);
       disk.commit(0, null, false);
+    }
+  }
+
+  private void receive(Job.Upload job, Origin body) throws IOException {
+    var importer = new Importer(body, job.source(), temporary, patience, progress);
+    if (job.content() == Job.Content.ARCHIVE) {
+ importer.unpack(job.target());
+ return;
+ }
+ try (Disk disk = Disk.forImport(job.target())) {
+      importer.fill(disk);
     }
   }
 

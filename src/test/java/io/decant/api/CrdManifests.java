@@ -26,7 +26,8 @@ final class CrdManifests {
           DataVolume.class,
           StorageProfile.class,
           VolumeCloneSource.class,
-          VolumeImportSource.class);
+          VolumeImportSource.class,
+          VolumeUploadSource.class);
 
   private static final Set<String> WITH_STATUS_SUBRESOURCE = Set.of("DataVolume", "StorageProfile");
 

@@ -13,7 +13,11 @@ public final class Bench {
   public static void main(String[] arguments) {
     List<String> names = Stream.of(arguments).filter(word -> !word.equals("--check")).toList();
     List<Case> all =
-        Stream.of(TransferCases.all(), StorageCloneCases.all(), ProvisioningCases.all())
+        Stream.of(
+                TransferCases.all(),
+                StorageCloneCases.all(),
+                UploadCases.all(),
+                ProvisioningCases.all())
             .flatMap(List::stream)
             .toList();
     for (String name : names) {

@@ -21,7 +21,6 @@ import io.decant.reconcile.Outcome;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodStatus;
-import io.fabric8.kubernetes.api.model.SecretBuilder;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.time.Duration;
@@ -172,24 +171,15 @@ public class CopyPods {
         new Workers.Launch(pod, new Job.Send(pod.source(from), peerFile, PORT, keyFile(pod))));
   }
 
-  /** The key is derived, so a restarted controller makes the same one. It goes with its pod. */
+  /** The key is derived, so a restarted controller makes the same one. */
   private void giveKey(Work work, Pod pod) {
-    if (!Pods.phase(pod).equals(Pods.PENDING) || Meta.deleting(pod)) {
-      return;
-    }
-    writes.create(
-        new SecretBuilder()
-            .withNewMetadata()
-            .withNamespace(Meta.namespace(pod))
-            .withName(Meta.name(pod))
-            .withLabels(Labels.COMMON)
-            .addToLabels(Labels.OWNED_BY, Meta.uid(work.target()))
-            .withOwnerReferences(Meta.controlledBy(pod))
-            .endMetadata()
-            .addToStringData(
+    workers.giveSecret(
+        work.owner(),
+        pod,
+        () ->
+            Map.of(
                 KEY_FILE,
-                identity.signer().sign("copy", Meta.uid(work.target()), work.owner().revision()))
-            .build());
+                identity.signer().sign("copy", Meta.uid(work.target()), work.owner().revision())));
   }
 
   private static WorkerPod draft(Work work, Key key, String role) {

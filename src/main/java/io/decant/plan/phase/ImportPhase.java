@@ -1,7 +1,6 @@
 package io.decant.plan.phase;
 
 import io.decant.api.Annotations;
-import io.decant.api.Claims;
 import io.decant.api.Meta;
 import io.decant.cluster.WorkerPod;
 import io.decant.plan.Image;
@@ -56,18 +55,7 @@ public class ImportPhase implements Phase {
 
   @Override
   public Outcome advance(Work work, Slot slot) {
-    PersistentVolumeClaim into =
-        slots
-            .find(work, slot)
-            .orElseGet(
-                () ->
-                    slots.create(
-                        work,
-                        slots.draft(
-                            work, slot, Claims.requestedBytes(work.target()), Optional.empty())));
-    if (slot == Slot.STAGING) {
-      work.transfer().note(Annotations.PRIME_CLAIM, Meta.name(into));
-    }
+    PersistentVolumeClaim into = slots.toFill(work, slot);
     String name = "importer-" + Meta.name(into);
     Key key =
         name.length() > LONGEST_NAME

@@ -9,6 +9,7 @@ import io.decant.cluster.Caches;
 import io.decant.cluster.Events;
 import io.decant.cluster.Stale;
 import io.decant.cluster.Warnings;
+import io.decant.plan.Origin;
 import io.decant.plan.Placement;
 import io.decant.plan.Slot;
 import io.decant.plan.Sources;
@@ -67,6 +68,17 @@ public class Slots {
     return found;
   }
 
+  /** The claim that an image is written to, made if need be. */
+  PersistentVolumeClaim toFill(Work work, Slot slot) {
+    long bytes = Claims.requestedBytes(work.target());
+    PersistentVolumeClaim into =
+        find(work, slot).orElseGet(() -> create(work, draft(work, slot, bytes, Optional.empty())));
+    if (slot == Slot.STAGING) {
+      work.transfer().note(Annotations.PRIME_CLAIM, Meta.name(into));
+    }
+    return into;
+  }
+
   /** The claim that an earlier phase made. */
   PersistentVolumeClaim get(Work work, Slot slot) {
     return find(work, slot)
@@ -83,6 +95,10 @@ public class Slots {
     PersistentVolumeClaim target = work.target();
     Optional<String> chosen = slot == Slot.STAGING ? Claims.selectedNode(target) : Optional.empty();
     Map<String, String> annotations = new HashMap<>();
+    if (work.request().origin() instanceof Origin.Upload) {
+      // virtctl looks for it before it uses a DataVolume again.
+      annotations.put(Annotations.UPLOAD_TARGET, "");
+    }
     chosen.ifPresent(node -> annotations.put(Annotations.CONSUMER_NODE, node));
     chosen.or(() -> home).ifPresent(node -> annotations.put(Annotations.SELECTED_NODE, node));
     return new PersistentVolumeClaimBuilder()

@@ -1,8 +1,10 @@
 package io.decant.plan.phase;
 
 import io.decant.api.Annotations;
+import io.decant.api.Labels;
 import io.decant.api.Meta;
 import io.decant.cluster.Caches;
+import io.decant.cluster.Pods;
 import io.decant.cluster.Policy;
 import io.decant.cluster.Warnings;
 import io.decant.cluster.WorkerPod;
@@ -18,6 +20,7 @@ import io.decant.reconcile.Key;
 import io.decant.reconcile.Outcome;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.SecretBuilder;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.time.Duration;
@@ -100,6 +103,24 @@ public class Workers {
 
   private String workloadDigest() {
     return Integer.toHexString(policy.workload().hashCode());
+  }
+
+  /** Makes the Secret of the pod's own name that a pending pod waits for. It goes with the pod. */
+  void giveSecret(Owner owner, Pod pod, Supplier<Map<String, String>> files) {
+    if (!Pods.phase(pod).equals(Pods.PENDING) || Meta.deleting(pod)) {
+      return;
+    }
+    writes.create(
+        new SecretBuilder()
+            .withNewMetadata()
+            .withNamespace(Meta.namespace(pod))
+            .withName(Meta.name(pod))
+            .withLabels(Labels.COMMON)
+            .addToLabels(Labels.OWNED_BY, owner.uid())
+            .withOwnerReferences(Meta.controlledBy(pod))
+            .endMetadata()
+            .withStringData(files.get())
+            .build());
   }
 
   /** Runs a short job in one pod, again after a crash, and halts until it has succeeded. */

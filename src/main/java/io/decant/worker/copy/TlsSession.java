@@ -14,7 +14,7 @@ import java.time.Duration;
  * TLS 1.3 with a pre-shared key and an ephemeral key exchange, by OpenSSL: the JDK has no external
  * pre-shared keys, and its cipher is slow until it has been compiled. One thread at a time.
  */
-final class TlsSession implements AutoCloseable {
+public final class TlsSession implements AutoCloseable {
   private static final int SET_MIN_VERSION = 123;
   private static final int TLS_1_3 = 0x0304;
   private static final int VERIFY_PEER = 1;
@@ -36,8 +36,9 @@ final class TlsSession implements AutoCloseable {
   private long sentWithKey;
 
   /** What all of one end's sessions share. It lives as long as the process. */
-  record Context(Native.Library openSsl, long pointer, boolean server) {
-    static Context of(SharedKey key) throws Failure {
+  public record Context(Native.Library openSsl, long pointer, boolean server) {
+    /** TLS 1.3 with no way yet for either end to prove itself. */
+    public static Context blank(boolean server) throws Failure {
       Native.Library ssl = Native.Library.load("libssl.so.3");
       long context = ssl.function("SSL_CTX_new").call(ssl.function("TLS_method").call());
       Native suites = ssl.function("SSL_CTX_set_ciphersuites");
@@ -46,17 +47,25 @@ final class TlsSession implements AutoCloseable {
           || suites.callInt(context, Names.first("TLS_AES_128_GCM_SHA256")) != 1) {
         throw Failure.permanent("TlsError", "OpenSSL does not offer TLS 1.3 with AES-GCM");
       }
+      // A ticket left unread at closing would reset the connection.
+      ssl.function("SSL_CTX_set_num_tickets").call(context, 0);
+      return new Context(ssl, context, server);
+    }
+
+    static Context of(SharedKey key) throws Failure {
+      Context blank = blank(key.isServer());
+      Native.Library ssl = blank.openSsl();
+      long context = blank.pointer();
       // The server has no certificate and the client trusts none, so only the key can succeed.
       ssl.function("SSL_CTX_set_verify").call(context, key.isServer() ? 0 : VERIFY_PEER, 0);
-      ssl.function("SSL_CTX_set_num_tickets").call(context, 0);
       ssl.function("SSL_CTX_set_psk_" + (key.isServer() ? "server" : "client") + "_callback")
           .call(context, key.callback());
-      return new Context(ssl, context, key.isServer());
+      return blank;
     }
   }
 
   /** Shakes hands. The session owns the socket, and closes it if that fails. */
-  TlsSession(Context context, Socket socket) throws IOException {
+  public TlsSession(Context context, Socket socket) throws IOException {
     this.openSsl = context.openSsl();
     this.socket = socket;
     this.read = openSsl.function("SSL_read");
@@ -82,12 +91,12 @@ final class TlsSession implements AutoCloseable {
     return openSsl.function(function).call(arguments);
   }
 
-  void timeOutAfter(Duration silence) {
+  public void timeOutAfter(Duration silence) {
     socket.timeOutAfter(silence);
   }
 
   /** Fills the buffer. */
-  void read(ByteBuffer into) throws IOException {
+  public void read(ByteBuffer into) throws IOException {
     long address = Memory.address(into);
     for (int done = 0; done < into.remaining(); ) {
       done += checked(read.callInt(ssl, address + done, into.remaining() - done));
@@ -96,7 +105,7 @@ final class TlsSession implements AutoCloseable {
   }
 
   /** Queues what remains of the buffer, without moving its position. */
-  void write(ByteBuffer from) throws IOException {
+  public void write(ByteBuffer from) throws IOException {
     for (int done = 0; done < from.remaining(); ) {
       done += checked(write.callInt(ssl, Memory.address(from) + done, from.remaining() - done));
     }
@@ -107,7 +116,7 @@ final class TlsSession implements AutoCloseable {
     }
   }
 
-  void flush() throws IOException {
+  public void flush() throws IOException {
     for (int flushed = 0; flushed == 0; ) {
       flushed = checked((int) control.call(output, FLUSH, 0, 0));
     }

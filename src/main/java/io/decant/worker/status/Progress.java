@@ -8,7 +8,7 @@ import java.util.Map;
 public final class Progress {
   private static final int MAX_MESSAGE = 500;
 
-  private final long startedNanos = System.nanoTime();
+  private long startedNanos = System.nanoTime();
   private long done;
   private long moved;
   private long total = Report.UNKNOWN;
@@ -22,6 +22,18 @@ public final class Progress {
   public synchronized void advance(long bytes) {
     done += bytes;
     moved += bytes;
+    fault = "";
+  }
+
+  /** Forgets the attempt so far, for one that has nothing to do with it. */
+  public synchronized void reset() {
+    startedNanos = System.nanoTime();
+    done = 0;
+    moved = 0;
+    total = Report.UNKNOWN;
+    virtualSize = Report.UNKNOWN;
+    noticeReason = "";
+    notice = "";
     fault = "";
   }
 

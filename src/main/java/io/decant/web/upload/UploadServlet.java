@@ -1,0 +1,149 @@
+package io.decant.web.upload;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.decant.upload.Payload;
+import io.decant.upload.Refused;
+import io.decant.upload.Ticket;
+import io.decant.upload.Tickets;
+import io.decant.upload.Uploads;
+import jakarta.inject.Inject;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.annotation.WebServlet;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The upload proxy. */
+@WebServlet(
+    urlPatterns = {"/v1beta1/*", "/v1alpha1/*"},
+    asyncSupported = true)
+@SuppressWarnings("NullAway.Init")
+public class UploadServlet extends HttpServlet {
+  private static final long serialVersionUID = 1;
+  private static final Logger LOG = Logger.getLogger(UploadServlet.class.getName());
+  private static final Pattern PATH = Pattern.compile("/upload(?<form>-form)?(?<async>-async)?/?");
+
+  /**
+   * An asynchronous client hears of no failure once it is answered, so a quick verdict is awaited.
+   */
+  private static final Duration ASYNC_PATIENCE = Duration.ofSeconds(20);
+
+  private static final Duration SYNC_PATIENCE = Duration.ofDays(1);
+
+  /** How long a client may go on sending, and so has time to read its refusal. */
+  private static final Duration LINGER = Duration.ofSeconds(2);
+
+  @Inject transient Tickets tickets;
+  @Inject transient Uploads uploads;
+
+  @Override
+  protected void service(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    // A token is no ambient credential, so a page of any origin may send one.
+    response.setHeader("Access-Control-Allow-Origin", "*");
+    try {
+      Matcher path = PATH.matcher(Objects.requireNonNullElse(request.getPathInfo(), ""));
+      if (!path.matches()) {
+        throw new Refused(
+            404, "Upload to /v1beta1/upload or /v1beta1/upload-form, or to either with -async.");
+      }
+      switch (request.getMethod()) {
+        case "OPTIONS" -> {
+          response.setHeader("Access-Control-Allow-Methods", "HEAD, POST");
+          response.setHeader("Access-Control-Allow-Headers", "Authorization, *");
+        }
+        case "HEAD" -> uploads.check(tickets.read(request.getHeader("Authorization")));
+        case "POST" -> accept(request, response, path);
+        default -> {
+          response.setHeader("Allow", "HEAD, OPTIONS, POST");
+          throw new Refused(405, "Send the file with POST.");
+        }
+      }
+    } catch (Refused refused) {
+      answer(response, refused.status(), String.valueOf(refused.getMessage()));
+    }
+  }
+
+  private void accept(HttpServletRequest request, HttpServletResponse response, Matcher path)
+      throws IOException {
+    Ticket ticket = tickets.read(request.getHeader("Authorization"));
+    InputStream body = request.getInputStream();
+    long length = request.getContentLengthLong();
+    String type = request.getContentType();
+    boolean form = path.group("form") != null;
+    Duration patience = path.group("async") != null ? ASYNC_PATIENCE : SYNC_PATIENCE;
+    if (!form && type != null && type.toLowerCase(Locale.ROOT).contains("multipart/form-data")) {
+      throw new Refused(400, "This path takes the bare file. Send a form to /v1beta1/upload-form.");
+    }
+    Executor thread = uploads.reserveThread();
+    AsyncContext exchange = request.startAsync();
+    exchange.setTimeout(0);
+    thread.execute(
+        () -> {
+          try {
+            relay(
+                response,
+                body,
+                () ->
+                    uploads.send(
+                        ticket,
+                        form ? Payload.form(body, length, type) : Payload.raw(body, length),
+                        patience));
+          } catch (IOException gone) {
+            LOG.log(Level.FINE, "An upload's client has gone", gone);
+          } finally {
+
+            exchange.complete();
+          }
+        });
+  }
+
+  private static void relay(
+      HttpServletResponse response, InputStream body, Callable<Boolean> upload) throws IOException {
+    try {
+      answer(
+          response,
+          200,
+          upload.call()
+              ? "The upload is complete."
+              : "The upload is received, and is being converted.");
+      return;
+    } catch (Refused refused) {
+      answer(response, refused.status(), String.valueOf(refused.getMessage()));
+    } catch (Exception fault) {
+      LOG.log(Level.WARNING, "An upload was not passed on", fault);
+      answer(response, 500, "The upload was not passed on; the controller's log has the cause.");
+    }
+    var unread = new byte[64 << 10];
+    Instant end = Instant.now().plus(LINGER);
+    for (int count = 0; count >= 0 && Instant.now().isBefore(end); ) {
+      count = body.read(unread);
+    }
+  }
+
+  private static void answer(HttpServletResponse response, int status, String message)
+      throws IOException {
+    byte[] text = (message + "\n").getBytes(UTF_8);
+    response.setStatus(status);
+    // What is left of a body must not be read to its end for the connection's sake.
+    response.setHeader("Connection", "close");
+    response.setHeader("X-Content-Type-Options", "nosniff");
+    response.setContentType("text/plain;charset=UTF-8");
+    // With a length, the container would end the exchange at the last byte.
+    response.getOutputStream().write(text);
+    response.flushBuffer();
+  }
+}
