@@ -71,6 +71,16 @@ rules:
   - apiGroups: [cdi.kubevirt.io]
     resources: [cdiconfigs]
     verbs: [create, delete]
+  # A DataImportCron's status, its imports and its DataSource.
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [dataimportcrons]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [datavolumes]
+    verbs: [create, delete]
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [datasources]
+    verbs: [create]
   # A DataVolume's claim holds up its foreground deletion.
   - apiGroups: [cdi.kubevirt.io]
     resources: [datavolumes/finalizers]

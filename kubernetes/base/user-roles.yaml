@@ -7,7 +7,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [cdi.kubevirt.io]
-    resources: [datavolumes, datasources, volumeclonesources, volumeimportsources, volumeuploadsources]
+    resources: [datavolumes, dataimportcrons, datasources, volumeclonesources, volumeimportsources, volumeuploadsources]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [cdi.kubevirt.io]
     resources: [datavolumes/source]
@@ -24,7 +24,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [cdi.kubevirt.io]
-    resources: [datavolumes, datasources, volumeclonesources, volumeimportsources, volumeuploadsources]
+    resources: [datavolumes, dataimportcrons, datasources, volumeclonesources, volumeimportsources, volumeuploadsources]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [cdi.kubevirt.io]
     resources: [datavolumes/source]
@@ -42,7 +42,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [cdi.kubevirt.io]
-    resources: [datavolumes, datasources, volumeclonesources, volumeimportsources, volumeuploadsources]
+    resources: [datavolumes, dataimportcrons, datasources, volumeclonesources, volumeimportsources, volumeuploadsources]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

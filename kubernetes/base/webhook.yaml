@@ -47,7 +47,7 @@ webhooks:
       - apiGroups: [cdi.kubevirt.io]
         apiVersions: [v1beta1]
         operations: [CREATE, UPDATE]
-        resources: [datavolumes, volumeimportsources]
+        resources: [dataimportcrons, datavolumes, volumeimportsources]
     matchConditions:
       - name: request-changed
         expression: >-

@@ -6,6 +6,7 @@ labels:
 resources:
   - cdiconfigs.yaml
   - cdis.yaml
+  - dataimportcrons.yaml
   - datasources.yaml
   - datavolumes.yaml
   - storageprofiles.yaml

@@ -2,6 +2,7 @@ package io.decant.cluster;
 
 import io.decant.api.Cdi;
 import io.decant.api.CdiConfig;
+import io.decant.api.DataImportCron;
 import io.decant.api.DataSource;
 import io.decant.api.DataVolume;
 import io.decant.api.StorageProfile;
@@ -27,6 +28,7 @@ public class Resources {
   private final Watch<VolumeUploadSource> uploadSources;
   private final Watch<DataVolume> dataVolumes;
   private final Watch<DataSource> dataSources;
+  private final Watch<DataImportCron> crons;
   private final Watch<VolumeSnapshot> snapshots;
   private final Watch<VolumeSnapshotContent> snapshotContents;
   private final Watch<VolumeSnapshotClass> snapshotClasses;
@@ -41,6 +43,7 @@ public class Resources {
     uploadSources = watches.of(client.resources(VolumeUploadSource.class).inAnyNamespace());
     dataVolumes = watches.of(client.resources(DataVolume.class).inAnyNamespace());
     dataSources = watches.of(client.resources(DataSource.class).inAnyNamespace());
+    crons = watches.of(client.resources(DataImportCron.class).inAnyNamespace());
     snapshots =
         watches.optional(
             client, VolumeSnapshot.class, client.resources(VolumeSnapshot.class).inAnyNamespace());
@@ -85,6 +88,10 @@ public class Resources {
 
   public Watch<DataSource> dataSources() {
     return dataSources;
+  }
+
+  public Watch<DataImportCron> crons() {
+    return crons;
   }
 
   public Watch<VolumeSnapshot> snapshots() {

@@ -60,6 +60,15 @@ public sealed interface Job {
   /** Reports the size of the disk on a volume, or an unknown size if it holds a file tree. */
   record MeasureVolume(Volume source) implements Job {}
 
+  /**
+   * Reports which version of an image its server has, as the label {@link #DIGEST}.
+   *
+   * @param checksumUrl a list of checksums that names the image's file
+   */
+  record Poll(ImageSource source, @Nullable String checksumUrl) implements Job {
+    public static final String DIGEST = "digest";
+  }
+
   /** Does nothing: mounting a claim is what binds it or finishes its resize. */
   record Mount() implements Job {}
 

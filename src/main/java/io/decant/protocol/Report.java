@@ -10,7 +10,7 @@ import java.util.Map;
  * @param message one sentence for the user; while running, a fault being retried or a notice
  * @param totalBytes what {@code doneBytes} counts up to, or {@link #UNKNOWN}
  * @param virtualSize the disk's size, or {@link #UNKNOWN}
- * @param labels for the claim, from a container disk's environment
+ * @param labels for the claim, from a container disk's environment; or what a poll found
  */
 public record Report(
     State state,

@@ -9,6 +9,7 @@ import io.decant.worker.copy.Receiver;
 import io.decant.worker.copy.Sender;
 import io.decant.worker.copy.SourceVolume;
 import io.decant.worker.os.OsError;
+import io.decant.worker.poll.Poller;
 import io.decant.worker.sink.Disk;
 import io.decant.worker.source.Origin;
 import io.decant.worker.status.Failure;
@@ -71,6 +72,7 @@ public final class Worker {
       case Job.Upload task ->
           UploadServer.run(
               task, body -> filling(task.target(), () -> receive(task, body)), progress);
+      case Job.Poll task -> Poller.run(task, patience, progress);
       case Job.Mount _ -> {}
     }
   }
@@ -105,10 +107,10 @@ public final class Worker {
   private void receive(Job.Upload job, Origin body) throws IOException {
     var importer = new Importer(body, job.source(), temporary, patience, progress);
     if (job.content() == Job.Content.ARCHIVE) {
- importer.unpack(job.target());
- return;
- }
- try (Disk disk = Disk.forImport(job.target())) {
+      importer.unpack(job.target());
+      return;
+    }
+    try (Disk disk = Disk.forImport(job.target())) {
       importer.fill(disk);
     }
   }

@@ -22,6 +22,7 @@ final class CrdManifests {
       List.of(
           Cdi.class,
           CdiConfig.class,
+          DataImportCron.class,
           DataSource.class,
           DataVolume.class,
           StorageProfile.class,
@@ -42,6 +43,12 @@ final class CrdManifests {
       Map.of(
           "CDI",
           List.of(AGE, PHASE),
+          "DataImportCron",
+          List.of(
+              column("Format", "string", ".status.sourceFormat"),
+              column("UpToDate", "string", ".status.conditions[?(@.type==\"UpToDate\")].status"),
+              column("Latest", "string", ".status.lastImportedPVC.name"),
+              AGE),
           "DataVolume",
           List.of(
               PHASE,

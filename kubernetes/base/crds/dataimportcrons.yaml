@@ -1,0 +1,667 @@
+# Generated from io.decant.api.DataImportCron by: mvn test -Dtest=CrdManifestsTest -Dcrds.write
+---
+apiVersion: "apiextensions.k8s.io/v1"
+kind: "CustomResourceDefinition"
+metadata:
+  name: "dataimportcrons.cdi.kubevirt.io"
+spec:
+  group: "cdi.kubevirt.io"
+  names:
+    kind: "DataImportCron"
+    categories:
+    - "all"
+    plural: "dataimportcrons"
+    shortNames:
+    - "dic"
+    - "dics"
+    singular: "dataimportcron"
+  scope: "Namespaced"
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: ".status.sourceFormat"
+      name: "Format"
+      type: "string"
+    - jsonPath: ".status.conditions[?(@.type==\"UpToDate\")].status"
+      name: "UpToDate"
+      type: "string"
+    - jsonPath: ".status.lastImportedPVC.name"
+      name: "Latest"
+      type: "string"
+    - jsonPath: ".metadata.creationTimestamp"
+      name: "Age"
+      type: "date"
+    name: "v1beta1"
+    schema:
+      openAPIV3Schema:
+        description: "Imports each new version of an image, and keeps a DataSource\
+          \ at the latest."
+        properties:
+          spec:
+            description: "What is asked for."
+            properties:
+              checksumURL:
+                description: "A file such as SHA256SUMS that lists an http source.\
+                  \ It gives the version, and each import is verified by it."
+                maxLength: 16384
+                type: "string"
+              garbageCollect:
+                description: "Outdated, the default, deletes imports beyond importsToKeep;\
+                  \ Never keeps all."
+                pattern: "^(Outdated|Never)$"
+                type: "string"
+              importsToKeep:
+                description: "How many imports stay, the one in use included; 3 by\
+                  \ default."
+                format: "int64"
+                minimum: 0.0
+                type: "integer"
+              managedDataSource:
+                description: "The DataSource, in this namespace, that names the latest\
+                  \ complete import."
+                maxLength: 240
+                pattern: "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$"
+                type: "string"
+              retentionPolicy:
+                description: "All, the default, leaves the imports and DataSource\
+                  \ when this is deleted; None takes them along."
+                pattern: "^(All|None)$"
+                type: "string"
+              schedule:
+                description: "When to poll: five cron fields in UTC, @daily and the\
+                  \ like, or @every 6h. Empty for never."
+                maxLength: 256
+                type: "string"
+              serviceAccountName:
+                description: "The service account of worker pods, unless the template\
+                  \ names one."
+                type: "string"
+              template:
+                description: "The DataVolume to make for each version."
+                properties:
+                  metadata:
+                    description: "Labels and annotations for each DataVolume."
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: "string"
+                        description: "Annotations."
+                        type: "object"
+                      labels:
+                        additionalProperties:
+                          type: "string"
+                        description: "Labels."
+                        type: "object"
+                    type: "object"
+                    x-kubernetes-preserve-unknown-fields: true
+                  spec:
+                    description: "A DataVolume's spec, with a registry, http or pvc\
+                      \ source."
+                    properties:
+                      checkpoints:
+                        description: "Belongs to imageio and vddk imports, which are\
+                          \ not supported."
+                        items:
+                          properties:
+                            current:
+                              description: "The snapshot to copy."
+                              type: "string"
+                            previous:
+                              description: "The snapshot before."
+                              type: "string"
+                          type: "object"
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: "array"
+                      contentType:
+                        description: "kubevirt for a disk image, the default; archive\
+                          \ for a tar to unpack."
+                        pattern: "^(kubevirt|archive)$"
+                        type: "string"
+                      finalCheckpoint:
+                        description: "Belongs to imageio and vddk imports, which are\
+                          \ not supported."
+                        type: "boolean"
+                      preallocation:
+                        description: "Whether the disk is fully allocated."
+                        type: "boolean"
+                      priorityClassName:
+                        description: "The priority class of worker pods."
+                        type: "string"
+                      pvc:
+                        description: "The claim's spec, used as written."
+                        properties:
+                          accessModes:
+                            description: "Access modes, as in a claim."
+                            items:
+                              type: "string"
+                            maxItems: 4
+                            type: "array"
+                            x-kubernetes-validations:
+                            - message: "use ReadWriteOnce, ReadOnlyMany, ReadWriteMany\
+                                \ or ReadWriteOncePod"
+                              rule: "self.all(mode, mode in ['ReadWriteOnce', 'ReadOnlyMany',\
+                                \ 'ReadWriteMany', 'ReadWriteOncePod'])"
+                          dataSource:
+                            description: "A claim or snapshot that the provisioner\
+                              \ fills the volume from."
+                            properties:
+                              apiGroup:
+                                description: "The object's API group; empty for a\
+                                  \ claim."
+                                type: "string"
+                              kind:
+                                description: "The object's kind."
+                                type: "string"
+                              name:
+                                description: "The object's name."
+                                type: "string"
+                              namespace:
+                                description: "The object's namespace, where the field\
+                                  \ allows another."
+                                type: "string"
+                            required:
+                            - "kind"
+                            - "name"
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          dataSourceRef:
+                            description: "An external populator that fills the volume."
+                            properties:
+                              apiGroup:
+                                description: "The object's API group; empty for a\
+                                  \ claim."
+                                type: "string"
+                              kind:
+                                description: "The object's kind."
+                                type: "string"
+                              name:
+                                description: "The object's name."
+                                type: "string"
+                              namespace:
+                                description: "The object's namespace, where the field\
+                                  \ allows another."
+                                type: "string"
+                            required:
+                            - "kind"
+                            - "name"
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          resources:
+                            description: "The size, as requests.storage."
+                            properties:
+                              limits:
+                                additionalProperties:
+                                  anyOf:
+                                  - type: "integer"
+                                  - type: "string"
+                                  x-kubernetes-int-or-string: true
+                                description: "Limits, as in a claim."
+                                maxProperties: 8
+                                type: "object"
+                              requests:
+                                additionalProperties:
+                                  anyOf:
+                                  - type: "integer"
+                                  - type: "string"
+                                  x-kubernetes-int-or-string: true
+                                description: "storage is the size, at least 1Mi."
+                                maxProperties: 8
+                                type: "object"
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                            x-kubernetes-validations:
+                            - message: "set requests.storage to a size of at least\
+                                \ 1Mi"
+                              rule: "!has(self.requests) || !('storage' in self.requests)\
+                                \ || (isQuantity(string(self.requests['storage']))\
+                                \ && !quantity(string(self.requests['storage'])).isLessThan(quantity('1Mi')))"
+                          selector:
+                            description: "A label selector for an existing volume,\
+                              \ as in a claim."
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          storageClassName:
+                            description: "The storage class; the default one if left\
+                              \ out."
+                            type: "string"
+                          volumeAttributesClassName:
+                            description: "The volume attributes class."
+                            type: "string"
+                          volumeMode:
+                            description: "Block or Filesystem."
+                            pattern: "^(Block|Filesystem)$"
+                            type: "string"
+                          volumeName:
+                            description: "An existing volume to bind to."
+                            type: "string"
+                        type: "object"
+                        x-kubernetes-preserve-unknown-fields: true
+                      serviceAccountName:
+                        description: "The service account of worker pods. They never\
+                          \ get its token."
+                        type: "string"
+                      source:
+                        description: "What fills the claim."
+                        properties:
+                          blank:
+                            description: "An empty disk."
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          gcs:
+                            description: "An object in Google Cloud Storage."
+                            properties:
+                              secretRef:
+                                description: "A Secret with a service account key\
+                                  \ as credentials.json."
+                                type: "string"
+                              url:
+                                description: "gs://bucket/key, or an http(s) URL."
+                                type: "string"
+                            required:
+                            - "url"
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          http:
+                            description: "A file on a web server."
+                            properties:
+                              certConfigMap:
+                                description: "A ConfigMap of further certificates\
+                                  \ to trust."
+                                type: "string"
+                              checksum:
+                                description: "md5, sha1, sha256 or sha512, a colon,\
+                                  \ and the digest of the file as served."
+                                type: "string"
+                              extraHeaders:
+                                description: "Request headers, each written Name:\
+                                  \ value."
+                                items:
+                                  type: "string"
+                                type: "array"
+                              insecureSkipVerify:
+                                description: "Whether to accept any server certificate."
+                                type: "boolean"
+                              secretExtraHeaders:
+                                description: "Secrets in which each value is one request\
+                                  \ header."
+                                items:
+                                  type: "string"
+                                type: "array"
+                              secretRef:
+                                description: "A Secret with accessKeyId and secretKey,\
+                                  \ for basic authentication."
+                                type: "string"
+                              url:
+                                description: "An http or https URL."
+                                maxLength: 16384
+                                type: "string"
+                                x-kubernetes-validations:
+                                - message: "start the url with http:// or https://\
+                                    \ and a host"
+                                  rule: "self.matches('^\\\\s*(?i:https?)://[^/\\\\\
+                                    s]')"
+                            required:
+                            - "url"
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          imageio:
+                            description: "An oVirt disk. Not supported."
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          pvc:
+                            description: "A claim to clone."
+                            properties:
+                              name:
+                                description: "The object's name."
+                                minLength: 1
+                                type: "string"
+                              namespace:
+                                description: "The object's namespace."
+                                type: "string"
+                            required:
+                            - "name"
+                            - "namespace"
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          registry:
+                            description: "A container disk in a registry."
+                            properties:
+                              certConfigMap:
+                                description: "A ConfigMap of further certificates\
+                                  \ to trust."
+                                type: "string"
+                              imageStream:
+                                description: "An OpenShift image stream. Not supported."
+                                type: "string"
+                              platform:
+                                description: "Which image of a multi-architecture\
+                                  \ index."
+                                properties:
+                                  architecture:
+                                    description: "Such as amd64 or arm64; the node's\
+                                      \ own by default."
+                                    type: "string"
+                                type: "object"
+                                x-kubernetes-preserve-unknown-fields: true
+                              pullMethod:
+                                description: "pod, the default, or node to pull through\
+                                  \ the node's container runtime."
+                                pattern: "^(pod|node)$"
+                                type: "string"
+                              secretRef:
+                                description: "A dockerconfigjson Secret, or one with\
+                                  \ accessKeyId and secretKey."
+                                type: "string"
+                              url:
+                                description: "docker://host/name:tag, or the same\
+                                  \ with a digest."
+                                type: "string"
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          s3:
+                            description: "An object in S3 or a compatible store."
+                            properties:
+                              certConfigMap:
+                                description: "A ConfigMap of further certificates\
+                                  \ to trust."
+                                type: "string"
+                              secretRef:
+                                description: "A Secret with accessKeyId, secretKey\
+                                  \ and optionally sessionToken."
+                                type: "string"
+                              url:
+                                description: "http(s)://host/bucket/key."
+                                type: "string"
+                            required:
+                            - "url"
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          snapshot:
+                            description: "A VolumeSnapshot to clone."
+                            properties:
+                              name:
+                                description: "The object's name."
+                                minLength: 1
+                                type: "string"
+                              namespace:
+                                description: "The object's namespace."
+                                type: "string"
+                            required:
+                            - "name"
+                            - "namespace"
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          upload:
+                            description: "An image that a client uploads."
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          vddk:
+                            description: "A VMware disk. Not supported."
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                        type: "object"
+                        x-kubernetes-preserve-unknown-fields: true
+                        x-kubernetes-validations:
+                        - message: "set exactly one of http, s3, gcs, registry, pvc,\
+                            \ snapshot, upload and blank"
+                          rule: "[has(self.http), has(self.s3), has(self.gcs), has(self.registry),\
+                            \ has(self.blank), has(self.imageio), has(self.vddk),\
+                            \ has(self.pvc), has(self.snapshot), has(self.upload)].filter(set,\
+                            \ set).size() == 1"
+                      sourceRef:
+                        description: "A DataSource that names what fills the claim."
+                        properties:
+                          kind:
+                            description: "Always DataSource."
+                            pattern: "^DataSource$"
+                            type: "string"
+                          name:
+                            description: "The DataSource's name."
+                            type: "string"
+                          namespace:
+                            description: "The DataSource's namespace; this one by\
+                              \ default."
+                            type: "string"
+                        required:
+                        - "kind"
+                        - "name"
+                        type: "object"
+                        x-kubernetes-preserve-unknown-fields: true
+                      storage:
+                        description: "The claim's spec, completed from the StorageProfile.\
+                          \ Its size is that of the disk."
+                        properties:
+                          accessModes:
+                            description: "Access modes, as in a claim."
+                            items:
+                              type: "string"
+                            maxItems: 4
+                            type: "array"
+                            x-kubernetes-validations:
+                            - message: "use ReadWriteOnce, ReadOnlyMany, ReadWriteMany\
+                                \ or ReadWriteOncePod"
+                              rule: "self.all(mode, mode in ['ReadWriteOnce', 'ReadOnlyMany',\
+                                \ 'ReadWriteMany', 'ReadWriteOncePod'])"
+                          dataSource:
+                            description: "A claim or snapshot that the provisioner\
+                              \ fills the volume from."
+                            properties:
+                              apiGroup:
+                                description: "The object's API group; empty for a\
+                                  \ claim."
+                                type: "string"
+                              kind:
+                                description: "The object's kind."
+                                type: "string"
+                              name:
+                                description: "The object's name."
+                                type: "string"
+                              namespace:
+                                description: "The object's namespace, where the field\
+                                  \ allows another."
+                                type: "string"
+                            required:
+                            - "kind"
+                            - "name"
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          dataSourceRef:
+                            description: "An external populator that fills the volume."
+                            properties:
+                              apiGroup:
+                                description: "The object's API group; empty for a\
+                                  \ claim."
+                                type: "string"
+                              kind:
+                                description: "The object's kind."
+                                type: "string"
+                              name:
+                                description: "The object's name."
+                                type: "string"
+                              namespace:
+                                description: "The object's namespace, where the field\
+                                  \ allows another."
+                                type: "string"
+                            required:
+                            - "kind"
+                            - "name"
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          resources:
+                            description: "The size, as requests.storage."
+                            properties:
+                              limits:
+                                additionalProperties:
+                                  anyOf:
+                                  - type: "integer"
+                                  - type: "string"
+                                  x-kubernetes-int-or-string: true
+                                description: "Limits, as in a claim."
+                                maxProperties: 8
+                                type: "object"
+                              requests:
+                                additionalProperties:
+                                  anyOf:
+                                  - type: "integer"
+                                  - type: "string"
+                                  x-kubernetes-int-or-string: true
+                                description: "storage is the size, at least 1Mi."
+                                maxProperties: 8
+                                type: "object"
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                            x-kubernetes-validations:
+                            - message: "set requests.storage to a size of at least\
+                                \ 1Mi"
+                              rule: "!has(self.requests) || !('storage' in self.requests)\
+                                \ || (isQuantity(string(self.requests['storage']))\
+                                \ && !quantity(string(self.requests['storage'])).isLessThan(quantity('1Mi')))"
+                          selector:
+                            description: "A label selector for an existing volume,\
+                              \ as in a claim."
+                            type: "object"
+                            x-kubernetes-preserve-unknown-fields: true
+                          storageClassName:
+                            description: "The storage class; the default one if left\
+                              \ out."
+                            type: "string"
+                          volumeAttributesClassName:
+                            description: "The volume attributes class."
+                            type: "string"
+                          volumeMode:
+                            description: "Block or Filesystem."
+                            pattern: "^(Block|Filesystem)$"
+                            type: "string"
+                          volumeName:
+                            description: "An existing volume to bind to."
+                            type: "string"
+                        type: "object"
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: "object"
+                    x-kubernetes-preserve-unknown-fields: true
+                    x-kubernetes-validations:
+                    - message: "the spec cannot be changed: delete the DataVolume\
+                        \ and create it again"
+                      rule: "self == oldSelf"
+                    - message: "set either storage or pvc"
+                      rule: "has(self.pvc) != has(self.storage)"
+                    - message: "set exactly one of source, sourceRef, and a dataSource\
+                        \ or dataSourceRef in the claim"
+                      rule: "[has(self.source), has(self.sourceRef), (has(self.pvc)\
+                        \ && (has(self.pvc.dataSource) || has(self.pvc.dataSourceRef)))\
+                        \ || (has(self.storage) && (has(self.storage.dataSource) ||\
+                        \ has(self.storage.dataSourceRef)))].filter(set, set).size()\
+                        \ == 1"
+                    - message: "remove contentType archive: blank and registry sources\
+                        \ give a disk"
+                      rule: "!has(self.contentType) || self.contentType != 'archive'\
+                        \ || !has(self.source) || !(has(self.source.blank) || has(self.source.registry))"
+                    - message: "give pvc exactly one access mode, or use storage,\
+                        \ which has defaults"
+                      rule: "!has(self.pvc) || (has(self.pvc.accessModes) && self.pvc.accessModes.size()\
+                        \ == 1)"
+                    - message: "set pvc.resources.requests.storage, or use storage,\
+                        \ which can find the size"
+                      rule: "!has(self.pvc) || (has(self.pvc.resources) && has(self.pvc.resources.requests)\
+                        \ && 'storage' in self.pvc.resources.requests)"
+                    - message: "set storage.resources.requests.storage: this source\
+                        \ has no size of its own"
+                      rule: "!has(self.storage) || (has(self.storage.resources) &&\
+                        \ has(self.storage.resources.requests) && 'storage' in self.storage.resources.requests)\
+                        \ || has(self.sourceRef) || (has(self.source) && !has(self.source.blank)\
+                        \ && !has(self.source.upload))"
+                required:
+                - "spec"
+                type: "object"
+                x-kubernetes-preserve-unknown-fields: true
+            required:
+            - "managedDataSource"
+            - "schedule"
+            - "template"
+            type: "object"
+            x-kubernetes-preserve-unknown-fields: true
+            x-kubernetes-validations:
+            - message: "give the template a registry, http or pvc source"
+              rule: "has(self.template.spec.source) && (has(self.template.spec.source.registry)\
+                \ || has(self.template.spec.source.http) || has(self.template.spec.source.pvc))"
+            - message: "remove checksumURL: it is for an http source"
+              rule: "!has(self.checksumURL) || (has(self.template.spec.source) &&\
+                \ has(self.template.spec.source.http))"
+            - message: "managedDataSource cannot be changed: delete the DataImportCron\
+                \ and create it again"
+              rule: "self.managedDataSource == oldSelf.managedDataSource"
+            - message: "retentionPolicy cannot be changed: delete the DataImportCron\
+                \ and create it again"
+              rule: "(has(self.retentionPolicy) && self.retentionPolicy == 'None')\
+                \ == (has(oldSelf.retentionPolicy) && oldSelf.retentionPolicy == 'None')"
+          status:
+            description: "What Decant reports."
+            properties:
+              conditions:
+                description: "Progressing, UpToDate and Polled."
+                items:
+                  properties:
+                    lastHeartbeatTime:
+                      description: "When anything in the condition last changed."
+                      type: "string"
+                    lastTransitionTime:
+                      description: "When the status last changed."
+                      type: "string"
+                    message:
+                      description: "The cause, for people."
+                      type: "string"
+                    reason:
+                      description: "The cause, for programs."
+                      type: "string"
+                    status:
+                      description: "True, False or Unknown."
+                      type: "string"
+                    type:
+                      description: "The aspect."
+                      type: "string"
+                  type: "object"
+                  x-kubernetes-preserve-unknown-fields: true
+                type: "array"
+              currentImports:
+                description: "The import that is under way."
+                items:
+                  properties:
+                    DataVolumeName:
+                      description: "Its DataVolume."
+                      type: "string"
+                    Digest:
+                      description: "The version that it imports."
+                      type: "string"
+                  type: "object"
+                  x-kubernetes-preserve-unknown-fields: true
+                type: "array"
+              lastExecutionTimestamp:
+                description: "When the source was last polled."
+                type: "string"
+              lastImportTimestamp:
+                description: "When the DataSource last moved."
+                type: "string"
+              lastImportedPVC:
+                description: "The import that the DataSource names."
+                properties:
+                  name:
+                    description: "The object's name."
+                    minLength: 1
+                    type: "string"
+                  namespace:
+                    description: "The object's namespace."
+                    type: "string"
+                required:
+                - "name"
+                - "namespace"
+                type: "object"
+                x-kubernetes-preserve-unknown-fields: true
+              sourceFormat:
+                description: "How the latest import is kept: pvc or snapshot."
+                type: "string"
+            type: "object"
+            x-kubernetes-preserve-unknown-fields: true
+        required:
+        - "spec"
+        type: "object"
+    served: true
+    storage: true

@@ -1,0 +1,5 @@
+/** Finds which version of an image a server has, without fetching the image. */
+@NullMarked
+package io.decant.worker.poll;
+
+import org.jspecify.annotations.NullMarked;

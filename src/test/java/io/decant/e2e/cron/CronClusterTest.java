@@ -1,0 +1,227 @@
+package io.decant.e2e.cron;
+
+import static io.decant.e2e.support.Sandbox.may;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.decant.api.Annotations;
+import io.decant.api.Cdi;
+import io.decant.api.DataImportCron;
+import io.decant.api.Meta;
+import io.decant.api.StorageProfile;
+import io.decant.api.VolumeSnapshot;
+import io.decant.e2e.storage.TestStorage;
+import io.decant.e2e.support.Await;
+import io.decant.e2e.support.Claim;
+import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.Disk;
+import io.decant.e2e.support.Dv;
+import io.decant.e2e.support.FileServer;
+import io.decant.e2e.support.OnCluster;
+import io.decant.e2e.support.Sandbox;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@OnCluster
+class CronClusterTest {
+  private static final String LOCAL = Dv.storage("decant-local", "16Mi");
+  private static final String SELDOM = "schedule: '@yearly'";
+
+  private final Disk first = new Disk(81);
+  private final Disk second = new Disk(82);
+  private final Sandbox sandbox;
+
+  CronClusterTest(Sandbox sandbox) {
+    this.sandbox = sandbox;
+  }
+
+  @Test
+  void theDataSourceMovesOnlyToACompleteImportAndAReadOneStays(FileServer server) {
+    var published = new AtomicReference<>(first);
+    var rest = new CountDownLatch(1);
+    String url =
+        server.serve(
+            "os.img",
+            exchange ->
+                (published.get() == first ? server.file(first.bytes()) : second.halting(rest))
+                    .handle(exchange));
+    String sums =
+        server.serve(
+            "SHA256SUMS",
+            exchange ->
+                server
+                    .file((published.get().checksum() + " *os.img\n").getBytes(UTF_8))
+                    .handle(exchange));
+    Cron cron =
+        Cron.create(
+            sandbox,
+            "os",
+            Dv.fromUrl(url) + LOCAL,
+            SELDOM + ", importsToKeep: 1, checksumURL: '" + sums + "'");
+    String old = cron.awaitImportAfter("");
+    assertThat(old).isEqualTo(cron.importOf(first.checksum()));
+    assertThat(new Dv(sandbox, old).get().getSpec().source().http().checksum())
+        .isEqualTo("sha256:" + first.checksum());
+    assertThat(Meta.labels(cron.dataSource()))
+        .containsEntry("instancetype.kubevirt.io/default-preference", "linux");
+    TestStorage held = TestStorage.in(sandbox);
+    held.hold(TestStorage.Operation.PROVISION);
+    Dv reader = Dv.create(sandbox, "reader", cron.asSource() + Dv.storage(held.name(), "32Mi"));
+    reader.claim().await("to begin", claim -> Meta.has(claim, Annotations.PHASE));
+
+    published.set(second);
+    cron.pollNow();
+    assertThat(cron.awaitCondition("Progressing", "ImportProgressing").status()).isEqualTo("True");
+    assertThat(cron.resource().require().status().currentImports())
+        .containsExactly(
+            new DataImportCron.Import(
+                cron.importOf(second.checksum()), "sha256:" + second.checksum()));
+    assertThat(cron.dataSource().getSpec().source().pvc().name()).isEqualTo(old);
+    rest.countDown();
+    String latest = cron.awaitImportAfter(old);
+    assertThat(cron.dataSource().getSpec().source().pvc().name()).isEqualTo(latest);
+
+    sandbox.awaitEvent("os", "ImportInUse");
+    assertThat(cron.dataVolumes()).contains(old, latest);
+    held.allow(TestStorage.Operation.PROVISION);
+    first.assertIn(reader.awaitFilled());
+    Await.until("the old claim to go", () -> new Claim(sandbox, old, false).get() == null);
+
+    cron.resource().delete();
+    second.assertIn(new Claim(sandbox, latest, false));
+    assertThat(cron.dataSource()).as("retained by default").isNotNull();
+  }
+
+  @Test
+  void aTagIsImportedByItsDigest(@TempDir Path folder)
+      throws IOException, GeneralSecurityException {
+    try (var registry = new TagServer(folder)) {
+      sandbox.create(
+          new ConfigMapBuilder()
+              .withNewMetadata()
+              .withName("ca")
+              .endMetadata()
+              .addToData("ca.crt", registry.certificate())
+              .build());
+      registry.push(first);
+      Cron cron =
+          Cron.create(
+              sandbox,
+              "os",
+              "source: {registry: {url: '"
+                  + registry.url()
+                  + ":stable', certConfigMap: ca}}, "
+                  + LOCAL,
+              SELDOM);
+      String old = cron.awaitImportAfter("");
+
+      String digest = registry.push(second);
+      cron.pollNow();
+      String latest = cron.awaitImportAfter(old);
+
+      assertThat(latest).isEqualTo(cron.importOf(digest.substring("sha256:".length())));
+      assertThat(new Dv(sandbox, latest).get().getSpec().source().registry().url())
+          .isEqualTo(registry.url() + "@" + digest);
+      assertThat(cron.dataVolumes()).containsExactlyInAnyOrder(old, latest);
+      second.assertIn(new Claim(sandbox, latest, false));
+    }
+  }
+
+  @Test
+  void anEtagIsFollowedAndAFailedPollIsExplained(FileServer server) {
+    Cron cron =
+        Cron.create(
+            sandbox,
+            "os",
+            Dv.fromUrl(server.url("os.img") + "?signature=hidden") + LOCAL,
+            SELDOM + ", retentionPolicy: None");
+    assertThat(cron.awaitCondition("Polled", "HttpError").message())
+        .contains("404")
+        .doesNotContain("hidden");
+    cron.awaitCondition("UpToDate", "NoDigest");
+
+    server.serve("os.img", first.bytes());
+    cron.pollNow();
+    String latest = cron.awaitImportAfter("");
+    cron.pollNow();
+    Await.until("the poll", () -> !Meta.has(cron.resource().require(), DataImportCron.POLL_NOW));
+    assertThat(cron.dataVolumes())
+        .as("the same ETag is not imported again")
+        .containsExactly(latest);
+
+    cron.resource().delete();
+    Await.until(
+        "all to go",
+        () ->
+            cron.dataSource() == null && cron.dataVolumes().isEmpty() && sandbox.pods().isEmpty());
+  }
+
+  @Test
+  void aClaimInAnotherNamespaceTakesRightsAndIsKeptAsSnapshots(Sandbox golden) {
+    TestStorage storage = TestStorage.in(golden, TestStorage.preferring("csi-clone"));
+    var profile = Cluster.admin().resources(StorageProfile.class).withName(storage.name());
+    Await.until("the profile", () -> profile.get() != null);
+    profile.patch(
+        PatchContext.of(PatchType.JSON_MERGE),
+        "{\"spec\": {\"dataImportCronSourceFormat\": \"snapshot\"}}");
+    Claim source = storage.claim(golden, "base").create();
+    first.writeTo(source);
+    var user = sandbox.user("tenant", may(Cdi.GROUP, "dataimportcrons", "create"));
+    String template = Dv.fromClaim(source) + Dv.storage(storage.name(), "64Mi");
+    Runnable create =
+        () -> Cron.createAs(user.client(), sandbox, "os", template, "schedule: '@every 5s'");
+
+    Await.asserted(
+        () -> assertThatThrownBy(create::run).hasMessageContaining("may not use the claim"));
+    golden.grant(user, may(Cdi.GROUP, "datavolumes/source", "create"));
+    Await.asserted(() -> assertThatCode(create::run).doesNotThrowAnyException());
+    var cron = new Cron(sandbox, "os");
+    String old = cron.awaitImportAfter("");
+    assertThat(old).isEqualTo(cron.importOf(Meta.uid(source.get())));
+    assertThat(cron.resource().require().status().sourceFormat()).isEqualTo("snapshot");
+    Await.until("the snapshot to replace its claim", () -> cron.dataVolumes().isEmpty());
+    first.assertIn(
+        Dv.create(sandbox, "clone", cron.asSource() + Dv.storage(storage.name(), ""))
+            .awaitFilled());
+
+    source.delete();
+    storage.claim(golden, "base").create();
+    String latest = cron.awaitImportAfter(old);
+    assertThat(cron.dataSource().getSpec().source().snapshot().name()).isEqualTo(latest);
+    assertThat(
+            Cluster.admin()
+                .resources(VolumeSnapshot.class)
+                .inNamespace(sandbox.namespace())
+                .list()
+                .getItems())
+        .map(Meta::name)
+        .containsExactlyInAnyOrder(old, latest);
+  }
+
+  @Test
+  void whatCannotWorkIsRefusedAtOnce() {
+    String http = Dv.fromUrl("http://files.example.test/os.img") + LOCAL;
+
+    assertThatThrownBy(() -> Cron.create(sandbox, "os", http, "schedule: often"))
+        .hasMessageContaining("five cron fields");
+    assertThatThrownBy(() -> Cron.create(sandbox, "os", "source: {blank: {}}, " + LOCAL, SELDOM))
+        .hasMessageContaining("registry, http or pvc");
+    assertThatThrownBy(
+            () ->
+                Cron.create(
+                    sandbox, "os", "sourceRef: {kind: DataSource, name: x}, " + LOCAL, SELDOM))
+        .hasMessageContaining("registry, http or pvc");
+    assertThatThrownBy(() -> Cron.create(sandbox, "os", http, SELDOM + ", checksumURL: SUMS"))
+        .hasMessageContaining("checksumURL must be");
+  }
+}
