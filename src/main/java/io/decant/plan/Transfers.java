@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /** Every claim that asks, or once asked, to be filled. Any replica can tell, from its caches. */
 @ApplicationScoped
 public class Transfers {
-  public static final List<String> KINDS = List.of("import", "clone");
+  public static final List<String> KINDS = List.of("import", "upload", "clone");
 
   /** A claim and its request. */
   public record Seen(PersistentVolumeClaim claim, Adapter.Ask ask) {
@@ -27,7 +27,8 @@ public class Transfers {
     }
 
     public String kind() {
-      return ask.cloning() ? "clone" : "import";
+      boolean upload = Meta.is(claim, Annotations.SOURCE, new Origin.Upload().describe());
+      return ask.cloning() ? "clone" : upload ? "upload" : "import";
     }
 
     /** Empty for anything but a clone that has been planned. */

@@ -57,7 +57,7 @@ public record Payload(InputStream bytes, long size, long estimate) {
     }
 
     @Override
-    @Deprecated
+    @SuppressWarnings("deprecation")
     public int getContentLength() {
       return -1;
     }

@@ -18,12 +18,12 @@ import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.junit.jupiter.api.Test;
 
 class FrontProxyTest {
-  private static final Instant NOW = Instant.now();
+  private final Instant now = Instant.now();
   private static final Duration DAY = Duration.ofDays(1);
 
   @Test
   void onlyAnAllowedNameOfTheRightAuthorityIsTheProxy() throws Exception {
-    Authority authority = Authority.create(NOW, DAY);
+    Authority authority = Authority.create(now, DAY);
     var proxy =
         new FrontProxy(
             Map.of(
@@ -34,7 +34,7 @@ class FrontProxyTest {
 
     assertThat(proxy.presented(client(authority, "CN=front-proxy"))).isTrue();
     assertThat(proxy.presented(client(authority, "CN=someone,O=front-proxy"))).isFalse();
-    assertThat(proxy.presented(client(Authority.create(NOW, DAY), "CN=front-proxy"))).isFalse();
+    assertThat(proxy.presented(client(Authority.create(now, DAY), "CN=front-proxy"))).isFalse();
     assertThat(proxy.presented(List.of())).isFalse();
     assertThat(new FrontProxy(Map.of()).presented(client(authority, "CN=front-proxy"))).isFalse();
   }
@@ -63,13 +63,13 @@ class FrontProxyTest {
     assertThat(proxy.user(Map.of("x-user", List.of("dev")))).isEmpty();
   }
 
-  private static List<X509Certificate> client(Authority issuer, String subject) throws Exception {
+  private List<X509Certificate> client(Authority issuer, String subject) throws Exception {
     var draft =
         new JcaX509v3CertificateBuilder(
             issuer.certificate(),
             BigInteger.ONE,
-            Date.from(NOW.minusSeconds(60)),
-            Date.from(NOW.plus(DAY)),
+            Date.from(now.minusSeconds(60)),
+            Date.from(now.plus(DAY)),
             new X500Name(subject),
             KeyPairGenerator.getInstance("EC").generateKeyPair().getPublic());
     return List.of(

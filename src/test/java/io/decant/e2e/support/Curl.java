@@ -1,5 +1,7 @@
 package io.decant.e2e.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.decant.api.CdiConfig;
 import io.decant.api.Meta;
 import io.decant.api.UploadTokenRequest;
@@ -8,6 +10,10 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.ServiceBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -109,24 +115,53 @@ public record Curl(String address) {
 
   /** The same, expecting a certificate for another host. */
   public Answer callAs(String host, String path, String token, String... options) {
-    List<String> arguments =
-        new ArrayList<>(
-            List.of(
-                published().uploadProxyCA(),
-                "https://" + host + path,
-                "--connect-to",
-                "::" + address));
-    if (!token.isEmpty()) {
-      arguments.addAll(List.of("-H", "Authorization: Bearer " + token));
+    Process curl = start(host, path, token, options);
+    try (InputStream printed = curl.getInputStream()) {
+      String output = new String(printed.readAllBytes(), UTF_8);
+      int split = output.length() - 3;
+      return new Answer(
+          Integer.parseInt(output.substring(split)), output.substring(0, split).strip());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    arguments.addAll(List.of(options));
-    String output =
-        Host.run(
-            Path.of("."),
-            "ca=$(mktemp); echo \"$1\" >\"$ca\"; curl -s --noproxy '*' --cacert \"$ca\" -w '%{http_code}' \"${@:2}\" || true; rm \"$ca\"",
-            arguments.toArray(String[]::new));
-    int split = output.length() - 3;
-    return new Answer(
-        Integer.parseInt(output.substring(split)), output.substring(0, split).strip());
+  }
+
+  /** An upload that goes on slowly until the caller ends the process. */
+  public Process trickle(String path, String token, String... options) {
+    return start(
+        HOST,
+        path,
+        token,
+        Stream.concat(Stream.of("-X", "POST", "--limit-rate", "25K"), Stream.of(options))
+            .toArray(String[]::new));
+  }
+
+  private Process start(String host, String path, String token, String... options) {
+    try {
+      Path authority =
+          Files.writeString(Files.createTempFile("ca", ".pem"), published().uploadProxyCA());
+      List<String> command =
+          new ArrayList<>(
+              List.of(
+                  "curl",
+                  "-s",
+                  "--noproxy",
+                  "*",
+                  "-w",
+                  "%{http_code}",
+                  "--cacert",
+                  authority.toString(),
+                  "--connect-to",
+                  "::" + address,
+                  "https://" + host + path));
+      if (!token.isEmpty()) {
+        command.addAll(List.of("-H", "Authorization: Bearer " + token));
+      }
+      command.addAll(List.of(options));
+      authority.toFile().deleteOnExit();
+      return new ProcessBuilder(command).start();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -28,7 +28,6 @@ import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -73,19 +72,17 @@ class UploadClusterTest {
     assertRefused(curl.upload(ASYNC, token, folder.resolve("large.raw")), 400, "too small");
     assertRefused(curl.upload(ASYNC, token, folder.resolve("page")), 400, "HTML");
 
-    var slow =
-        CompletableFuture.supplyAsync(
-            () -> curl.upload(SYNC, token, other, "--limit-rate", "150K", "--max-time", "16"),
-            Thread::startVirtualThread);
-    Await.until(
-        "progress",
-        () -> String.valueOf(volume.get().status().progress()).matches("[1-9]\\d?\\.\\d\\d%"));
-    assertThat(claim.annotation(Annotations.BYTES_TOTAL)).isEqualTo("" + Disk.SIZE);
-    assertThat(slow.join().status()).as("cut off").isNotEqualTo(200);
-    volume.awaitCondition("Ready", "TransferRunning");
-    claim.await(
-        "the cause",
-        now -> Meta.annotation(now, Annotations.MESSAGE).orElse("").contains("cut off"));
+    cutOff(
+        claim,
+        curl.trickle(SYNC, token, "-T", other.toString()),
+        () -> {
+          Await.until(
+              "progress",
+              () ->
+                  String.valueOf(volume.get().status().progress()).matches("[1-9]\\d?\\.\\d\\d%"));
+          assertThat(claim.annotation(Annotations.BYTES_TOTAL)).isEqualTo("" + Disk.SIZE);
+          assertRefused(curl.upload(SYNC, token, qcow2), 503, "another upload");
+        });
     assertThat(claim.phase()).isEqualTo("Pending");
 
     assertThat(curl.upload(ASYNC, token, qcow2).status()).isEqualTo(200);
@@ -120,29 +117,12 @@ class UploadClusterTest {
 
     // Neither a raw disk nor a body of unknown length shows by itself where it should have ended.
 
-    assertThat(
-            curl.upload(
-                    SYNC,
-                    token,
-                    folder.resolve("other.raw"),
-                    "--limit-rate",
-                    "1M",
-                    "-m2",
-                    "-H",
-                    "Transfer-Encoding: chunked")
-                .status())
-        .isNotEqualTo(200);
-    assertThat(
-            curl.call(
-                    SYNC + "-form",
-                    token,
-                    "--limit-rate",
-                    "1M",
-                    "-m2",
-                    "-F",
-                    "file=@" + folder.resolve("other.raw"))
-                .status())
-        .isNotEqualTo(200);
+    Path other = folder.resolve("other.raw");
+    cutOff(
+        device,
+        curl.trickle(SYNC, token, "-T", other.toString(), "-H", "Transfer-Encoding: chunked"),
+        () -> {});
+    cutOff(device, curl.trickle(SYNC + "-form", token, "-F", "file=@" + other), () -> {});
     assertRefused(curl.call(SYNC + "-form", token, "-F", "image=x"), 400, "no field named file");
     assertRefused(curl.call(SYNC, token, "-F", "file=x"), 400, "upload-form");
     assertThat(
@@ -258,6 +238,19 @@ class UploadClusterTest {
     assertThat(Claims.requestedBytes(completed)).isEqualTo(1138166334L);
     assertThatThrownBy(() -> plain.storageClass("absent").create())
         .hasMessageContaining("The storage class absent does not exist");
+  }
+
+  /** Ends the client once the claim shows its bytes, and waits for the claim to say so. */
+  private static void cutOff(Claim claim, Process client, Runnable meanwhile) {
+    try {
+      claim.await("bytes", now -> Meta.number(now, Annotations.BYTES_DONE).orElse(0L) > 0);
+      meanwhile.run();
+    } finally {
+      client.destroy();
+    }
+    claim.await(
+        "the cause",
+        now -> Meta.annotation(now, Annotations.MESSAGE).orElse("").contains("cut off"));
   }
 
   private static void assertRefused(Curl.Answer answer, int status, String cause) {
