@@ -200,7 +200,7 @@ class SourcesClusterTest {
               .shell()
               .edit(pod -> pod.getSpec().getContainers().getFirst().setResources(limit))
               .run(
-                  "cd /tmp; decant-worker %s disk; stat -c %%s disk; tail -c %d disk | cksum"
+                  "cd /tmp; DECANT_JAVA_OPTIONS=-XX:AOTMode=on decant-worker %s disk; stat -c %%s disk; tail -c %d disk | cksum"
                       .formatted(server.url("/"), 256 * Lab.MIB));
       assertThat(output).endsWith((8L << 30) + "\n" + expected);
     }

@@ -2,8 +2,10 @@ package io.decant.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.decant.e2e.support.Await;
 import io.decant.protocol.ImageSource;
 import io.decant.protocol.Job;
+import io.decant.protocol.Report;
 import io.decant.protocol.Target;
 import io.decant.protocol.Volume;
 import io.decant.protocol.Wire;
@@ -17,12 +19,15 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Real block devices and filesystems, an unprivileged worker, and bounded memory. Needs root. */
 class StorageSystemTest {
@@ -102,6 +107,42 @@ class StorageSystemTest {
       assertThat(server.requests().getLast().start()).isGreaterThan(25 * Lab.MIB);
     }
     assertStartsWith(device.volume().path(), lab.write("iso", iso));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCutCopyBetweenDevicesResumesUnlessTheSourceChanged(boolean changed) throws IOException {
+    lab.write("from", Lab.noise(1, 40 * Lab.MIB));
+    Volume from = device("from", "true").volume();
+    Target to = device("to", "truncate -s 40M $1");
+    String link = lab.mount("link", "key", "ab".repeat(32), "peer", "127.0.0.1");
+    int port = Daemon.freePort();
+    int relay = Daemon.freePort();
+    // The relay passes 30 MiB on each connection, which is enough only for a copy that resumes.
+    try (var _ =
+        new Daemon(
+            lab,
+            "127.0.0.1",
+            relay,
+            "exec socat TCP-LISTEN:%d,bind=127.0.0.1,fork,readbytes=%d TCP:127.0.0.1:%d"
+                .formatted(relay, 30 * Lab.MIB, port))) {
+      Supplier<Report> attempt =
+          () -> {
+            var received =
+                CompletableFuture.supplyAsync(
+                    () -> lab.worker().run(new Job.Receive(to, port, link + "/key", false)));
+            Await.until("the receiver", () -> Daemon.listens("127.0.0.1", port));
+            lab.worker().run(new Job.Send(from, link + "/peer", relay, link + "/key"));
+            return received.join();
+          };
+      assertThat(attempt.get().state()).isEqualTo(Report.State.RETRY);
+      if (changed) {
+        lab.sh("echo change | dd of=$1 conv=fsync status=none", from.path());
+        assertThat(attempt.get().state()).isEqualTo(Report.State.RETRY);
+      }
+      assertThat(attempt.get().state()).isEqualTo(Report.State.SUCCEEDED);
+    }
+    assertStartsWith(to.volume().path(), lab.path("from"));
   }
 
   @Test

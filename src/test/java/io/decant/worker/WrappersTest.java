@@ -3,6 +3,7 @@ package io.decant.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.protocol.Job;
+import io.decant.protocol.Report;
 import io.decant.worker.support.Images;
 import io.decant.worker.support.Lab;
 import io.decant.worker.support.Sources;
@@ -114,6 +115,25 @@ class WrappersTest {
   void anImageThatNamesAnotherFileIsRefused(String script, String words) {
     lab.sh(script);
     lab.load("image").failed("UnsupportedFormat", words);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "qcow2, 35, 1, encrypted",
+    "qcow2, 79, 2, corrupt",
+    "qcow2, 24, 127, larger than 32 MiB",
+    "vdi, 440, 1, parent",
+    "vpc, 63, 4, parent",
+    "vhdx, 3211268, 2, parent"
+  })
+  void aHeaderThatAsksForTooMuchIsRefused(String format, int offset, byte value, String words) {
+    lab.sh("qemu-img convert -O $1 disk image", format);
+    byte[] image = lab.read("image");
+    image[offset] = value;
+    lab.write("image", image);
+    Report report = lab.load("image").report();
+    assertThat(report.state()).isEqualTo(Report.State.FAILED);
+    assertThat(report.message()).contains(words);
   }
 
   @Test

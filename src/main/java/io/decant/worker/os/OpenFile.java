@@ -13,7 +13,7 @@ public final class OpenFile extends Descriptor {
   private static final int SET_FLAGS = 4;
   private static final int PUNCH_HOLE = 0x03;
   private static final int ZERO_RANGE = 0x11;
-  private static final int START_WRITEBACK = 2;
+
   private static final int FINISH_WRITEBACK = 7;
   private static final int DONT_NEED = 4;
   private static final long FICLONE = 0x40049409L;
@@ -135,10 +135,6 @@ public final class OpenFile extends Descriptor {
   public long copyInKernel(OpenFile source, long offset, long length) {
     long offsets = Memory.address(OFFSETS.get().putLong(0, offset).putLong(8, offset));
     return Math.max(0, COPY_FILE_RANGE.call(source.fd(), offsets, fd(), offsets + 8, length, 0));
-  }
-
-  public void startWriteback(long offset, long length) throws OsError {
-    check(SYNC_FILE_RANGE.callInt(fd(), offset, length, START_WRITEBACK), "write");
   }
 
   /** Writes the range out and drops it from the page cache. */

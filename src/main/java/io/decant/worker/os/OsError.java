@@ -12,10 +12,10 @@ public final class OsError extends IOException {
   public static final int EACCES = 13;
   public static final int EEXIST = 17;
   public static final int ENOTDIR = 20;
-  public static final int EINVAL = 22;
+
   public static final int EFBIG = 27;
   public static final int ENOSPC = 28;
-  public static final int ENAMETOOLONG = 36;
+
   public static final int ELOOP = 40;
   public static final int EDQUOT = 122;
 

@@ -8,7 +8,7 @@ public record Stat(
     int type, Attributes attributes, long size, long allocated, long inode, int links) {
   public static final int FIFO = 0x1000;
   public static final int DIRECTORY = 0x4000;
-  public static final int BLOCK_DEVICE = 0x6000;
+
   public static final int REGULAR = 0x8000;
   public static final int SYMLINK = 0xA000;
   public static final int SOCKET = 0xC000;
