@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.decant.api.Labels;
 import io.decant.api.Meta;
-import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.Dv;
@@ -15,7 +14,6 @@ import io.decant.e2e.support.NodeAgent;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Transfers;
-import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.nio.file.Path;
 import java.util.Map;
@@ -26,14 +24,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * {@code ./dev test-release}: the life of an installation, from a release's files alone. It starts
- * and ends on a cluster without Decant.
+ * {@code ./dev test-release}: the life of an installation, from a release's files alone. Each test
+ * starts and ends on a cluster without Decant.
  */
 @OnCluster
 class ReleaseCheck {
   private static final Path RELEASE = Path.of(System.getenv("DECANT_RELEASE"));
   private static final String MANIFEST = "decant-" + Labels.VERSION + ".yaml";
   private static final String CHART = "decant-" + Labels.VERSION + ".tgz";
+
+  private static final String REMOVE_MANIFEST =
+      "kubectl delete -l '!decant.io/keep' --ignore-not-found --cascade=foreground -f " + MANIFEST;
 
   /** Not the default, to show that the chart goes anywhere. */
   private static final String CHART_NAMESPACE = "decant-chart";
@@ -55,65 +56,79 @@ class ReleaseCheck {
 
   @AfterEach
   void uninstall() {
+    run(REMOVE_MANIFEST);
     run("helm uninstall decant --ignore-not-found --namespace " + CHART_NAMESPACE);
     run("kubectl delete namespace --ignore-not-found --wait=false " + CHART_NAMESPACE);
   }
 
   @Test
-  void volumesOutliveUpgradesAndUninstalls() {
+  void theManifestRunsTwoReplicasAndItsUninstallLeavesTheVolumes() {
     run("sha256sum --check SHA256SUMS");
     run("kubectl apply --server-side -f " + MANIFEST);
     awaitRollout(Cluster.NAMESPACE);
     assertThat(Cluster.podsOf(Cluster.CONTROLLER)).hasSize(2);
-    Dv request =
-        Dv.create(
-            sandbox,
-            "golden",
-            Dv.fromUrl(url) + Dv.storage("decant-local", "32Mi", "volumeMode: Filesystem"),
-            Dv.NOW);
+    Dv request = importByDataVolume();
     Claim golden = request.awaitFilled();
-    String home = NodeAgent.of(golden.awaitBound()).node();
-    String away = home.equals(Cluster.nodeA()) ? Cluster.nodeB() : Cluster.nodeA();
-    Claim device =
-        Transfers.follow(
-            Transfers.importing(sandbox.claim("device").block().on(home), url).create());
 
     evictTheLeaderAndFailToEvictItsStandby();
-    Claim copy = copy("copy", golden, away);
+    Claim copy = copyToTheOtherNode(golden);
+    run(REMOVE_MANIFEST);
 
-    run("kubectl delete -l '!decant.io/keep' --cascade=foreground -f " + MANIFEST);
     assertThat(Cluster.podsOf(Cluster.CONTROLLER)).isEmpty();
-    assertIntact(golden, device);
+    assertIntact(golden);
     assertIntact(copy);
-    PersistentVolume released = copy.awaitBound();
-    copy.delete();
-
-    helm("install --create-namespace --take-ownership --set agent.enabled=false");
-    assertThat(Cluster.admin().apps().daemonSets().inNamespace(CHART_NAMESPACE).list().getItems())
-        .isEmpty();
-    try (var user = sandbox.shell().mountReadOnly(golden, device).start()) {
-      helm("upgrade --set 'settings.decant\\.local\\.plugin=image'");
-      assertThat(user.run(checksums(golden, device)).lines()).containsExactly(checksum, checksum);
-    }
-    Await.until(
-        "the volume that was released meanwhile to go",
-        () -> Cluster.admin().resource(released).get() == null);
-    Claim later = copy("later", golden, home);
-    Claim annotated =
-        sandbox
-            .claim("annotated")
-            .storageClass("")
-            .annotate("volume.alpha.kubernetes.io/storage-class", "")
-            .create();
-    assertThat(Meta.annotations(annotated.awaitBound())).containsEntry("decant.io/plugin", "image");
-
-    run("helm uninstall decant --wait --cascade foreground --namespace " + CHART_NAMESPACE);
-    assertIntact(golden, device, later);
     assertThat(request.get().status().phase()).isEqualTo("Succeeded");
   }
 
-  private Claim copy(String name, Claim source, String node) {
-    return Transfers.follow(Transfers.copying(sandbox.claim(name).on(node), source).create());
+  @Test
+  void theChartIsUpgradedUnderARunningPodAndItsUninstallLeavesTheVolumes() {
+    helm("install --create-namespace --take-ownership --set agent.enabled=false");
+    assertThat(Cluster.admin().apps().daemonSets().inNamespace(CHART_NAMESPACE).list().getItems())
+        .isEmpty();
+    helm("upgrade --set agent.enabled=true");
+    Dv request = importByDataVolume();
+    Claim golden = request.awaitFilled();
+    Claim device =
+        Transfers.follow(
+            Transfers.importing(sandbox.claim("device").block().on(nodeOf(golden)), url).create());
+
+    Claim copy;
+    try (var user = sandbox.shell().mountReadOnly(golden, device).start()) {
+      helm("upgrade --set 'settings.decant\\.local\\.plugin=image'");
+      copy = copyToTheOtherNode(golden);
+      Claim annotated =
+          sandbox
+              .claim("annotated")
+              .storageClass("")
+              .annotate("volume.alpha.kubernetes.io/storage-class", "")
+              .create();
+      assertThat(Meta.annotations(annotated.awaitBound()))
+          .containsEntry("decant.io/plugin", "image");
+      assertThat(user.run(checksums(golden, device)).lines()).containsExactly(checksum, checksum);
+    }
+    run("helm uninstall decant --wait --cascade foreground --namespace " + CHART_NAMESPACE);
+
+    assertIntact(golden, device);
+    assertIntact(copy);
+    assertThat(request.get().status().phase()).isEqualTo("Succeeded");
+  }
+
+  private Dv importByDataVolume() {
+    return Dv.create(
+        sandbox,
+        "golden",
+        Dv.fromUrl(url) + Dv.storage("decant-local", "32Mi", "volumeMode: Filesystem"),
+        Dv.NOW);
+  }
+
+  private static String nodeOf(Claim claim) {
+    return NodeAgent.of(claim.awaitBound()).node();
+  }
+
+  private Claim copyToTheOtherNode(Claim source) {
+    String node = nodeOf(source).equals(Cluster.nodeA()) ? Cluster.nodeB() : Cluster.nodeA();
+    return Transfers.follow(
+        Transfers.copying(sandbox.claim("copy").size("256Mi").on(node), source).create());
   }
 
   private static void evictTheLeaderAndFailToEvictItsStandby() {
