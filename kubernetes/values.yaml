@@ -23,3 +23,7 @@ agent:
 
 networkPolicies:
   enabled: true
+
+# Scraping, alerts and a dashboard. They need the Prometheus Operator.
+monitoring:
+  enabled: false

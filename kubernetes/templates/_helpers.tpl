@@ -1,6 +1,15 @@
 {{/* The documents that a folder's kustomization lists, and those of the folders that it lists. */}}
 {{- define "decant.documents" }}
-  {{- range (printf "%s/kustomization.yaml" .folder | .files.Get | fromYaml).resources }}
+  {{- $kustomization := printf "%s/kustomization.yaml" .folder | .files.Get | fromYaml }}
+  {{- range $kustomization.configMapGenerator }}
+    {{- $data := dict }}
+    {{- range .files }}
+      {{- $_ := set $data . (printf "%s/%s" $.folder . | $.files.Get) }}
+    {{- end }}
+    {{- $metadata := dict "name" .name "labels" .options.labels }}
+    {{- print "\n---\n" (dict "apiVersion" "v1" "kind" "ConfigMap" "metadata" $metadata "data" $data | toJson) }}
+  {{- end }}
+  {{- range $kustomization.resources }}
     {{- $path := printf "%s/%s" $.folder . }}
     {{- if hasSuffix ".yaml" $path }}
       {{- printf "\n---\n%s" ($.files.Get $path) }}

@@ -48,6 +48,12 @@ class ChartSystemTest {
   }
 
   @Test
+  void monitoringIsThatOfItsKustomization() {
+    assertThat(helm("--set monitoring.enabled=true --show-only templates/monitoring.yaml"))
+        .isEqualTo(objects(run("kubectl kustomize kubernetes/monitoring")));
+  }
+
+  @Test
   void anotherNamespaceLeavesNoTraceOfTheDefault() {
     String rendered = run("helm template decant kubernetes --namespace storage");
 
