@@ -64,6 +64,12 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: The worker of an unfinished transfer has restarted more than three times.
+        - alert: CDIDataImportCronOutdated
+          expr: max(kubevirt_cdi_dataimportcron_outdated) > 0
+          for: 15m
+          labels: {severity: info}
+          annotations:
+            summary: A DataImportCron is not up to date. Its conditions say why.
         - alert: CDIStorageProfilesIncomplete
           expr: max by (storageclass) (kubevirt_cdi_storageprofile_info{complete="false"})
           for: 5m

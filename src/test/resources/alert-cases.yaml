@@ -18,6 +18,7 @@ tests:
       - {series: 'decant_agent_up{node="n"}', values: 1x40}
       - {series: 'kubevirt_cdi_cr_ready', values: 1x40}
       - {series: 'kubevirt_cdi_datavolume_pending', values: 0x40}
+      - {series: 'kubevirt_cdi_dataimportcron_outdated', values: 0x30 1x10}
       - {series: 'kubevirt_cdi_storageprofile_info{pod="a",storageclass="x",virtdefault="true",degraded="false"}', values: 1x40}
       - {series: 'kubevirt_cdi_storageprofile_info{pod="b",storageclass="x",virtdefault="true",degraded="false"}', values: 1x40}
       - {series: 'kubevirt_cdi_storageprofile_info{pod="a",storageclass="y",default="true",degraded="true"}', values: 1x40}
@@ -45,6 +46,7 @@ tests:
       - {series: 'decant_agent_up{node="n"}', values: 0x40}
       - {series: 'kubevirt_cdi_cr_ready', values: 0x40}
       - {series: 'kubevirt_cdi_datavolume_pending', values: 2x40}
+      - {series: 'kubevirt_cdi_dataimportcron_outdated', values: 1x40}
       - {series: 'kubevirt_cdi_storageprofile_info{storageclass="x",virtdefault="true",degraded="true"}', values: 1x40}
       - {series: 'kubevirt_cdi_storageprofile_info{storageclass="y",virtdefault="true",complete="false"}', values: 1x40}
     promql_expr_test:
@@ -58,6 +60,7 @@ tests:
           - {labels: '{alertname="DecantPoolNearlyFull"}', value: 1}
           - {labels: '{alertname="DecantAgentDown"}', value: 1}
           - {labels: '{alertname="CDINotReady"}', value: 1}
+          - {labels: '{alertname="CDIDataImportCronOutdated"}', value: 1}
           - {labels: '{alertname="CDIDataVolumeUnusualRestartCount"}', value: 1}
           - {labels: '{alertname="CDIStorageProfilesIncomplete"}', value: 1}
           - {labels: '{alertname="CDINoDefaultStorageClass"}', value: 1}

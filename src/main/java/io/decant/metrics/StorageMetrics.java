@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Pools, and storage classes under the names that KubeVirt's alerts read. */
 @ApplicationScoped
@@ -79,6 +80,15 @@ public class StorageMetrics {
         report ->
             report.call(
                 (double) resources.dataVolumes().list().stream().filter(this::lacksClass).count()));
+    metrics.gauge(
+        "kubevirt_cdi_dataimportcron_outdated",
+        "DataImportCrons that are not up to date.",
+        report ->
+            report.call(
+                (double)
+                    resources.crons().list().stream()
+                        .filter(cron -> !holds(cron.status().conditions(), "UpToDate"))
+                        .count()));
     metrics.registry().register((Collector) this::profiles);
   }
 
@@ -130,12 +140,15 @@ public class StorageMetrics {
     return info.build();
   }
 
-  private static Labels labels(StorageClass storageClass, StorageProfile.Status status) {
-    boolean complete =
-        Objects.requireNonNullElse(status.conditions(), List.<Condition>of()).stream()
+  private static boolean holds(@Nullable List<Condition> conditions, String type) {
+    return conditions != null
+        && conditions.stream()
             .anyMatch(
-                condition ->
-                    "Recognized".equals(condition.type()) && "True".equals(condition.status()));
+                condition -> type.equals(condition.type()) && "True".equals(condition.status()));
+  }
+
+  private static Labels labels(StorageClass storageClass, StorageProfile.Status status) {
+    boolean complete = holds(status.conditions(), "Recognized");
     boolean shared =
         Objects.requireNonNullElse(
                 status.claimPropertySets(), List.<StorageProfile.PropertySet>of())
