@@ -29,6 +29,7 @@ public class Dispatch {
   private final ScheduledExecutorService scheduler;
   private final List<Future<?>> timers = new CopyOnWriteArrayList<>();
   private boolean campaigning;
+  private boolean led;
   private Optional<String> standDown = Optional.empty();
 
   @Inject
@@ -60,7 +61,7 @@ public class Dispatch {
       pool.execute(queue::work);
     }
     every(Duration.ofMillis(250), this::review);
-    every(settings.resyncPeriod(), watches::resync);
+    every(settings.resyncPeriod(), this::resync);
   }
 
   void stop() {
@@ -71,13 +72,23 @@ public class Dispatch {
     pool.shutdownNow();
   }
 
+  private void resync() {
+    // A follower would otherwise hold the key of every object that ever existed.
+    queue.clearIfPaused();
+    watches.resync();
+  }
+
   private synchronized void review() {
     if (!campaigning) {
       if (!watches.unsynced().isEmpty()) {
         return;
       }
       campaigning = true;
-      leadership.campaign(() -> pool.execute(this::review));
+      leadership.campaign();
+    }
+    if (led != leadership.leading()) {
+      led = !led;
+      LOG.info(led ? "This replica leads." : "This replica lost the lease and stands by.");
     }
     Optional<String> cause =
         upstream
@@ -91,7 +102,7 @@ public class Dispatch {
       standDown = cause;
       LOG.warning(cause.orElse("The other importer is gone, and Decant resumes."));
     }
-    queue.setPaused(!leadership.leading() || cause.isPresent());
+    queue.setPaused(!led || cause.isPresent());
   }
 
   /** Runs a short task periodically on every replica, leader or not. */

@@ -10,7 +10,9 @@ import jakarta.inject.Inject;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Set;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -25,8 +27,13 @@ public class Events {
   /** The API server forgets an event after an hour, so a lasting cause is said again. */
   private static final Duration REPEAT = Duration.ofMinutes(50);
 
+  /** A cause whose wording keeps changing is told this often in a period, for each object. */
+  private static final int MOST_PER_REASON = 10;
+
   private final Writes writes;
-  private final LinkedHashSet<String> recorded = new LinkedHashSet<>();
+
+  /** The names of the events recorded, by object, reason and period. */
+  private final LinkedHashMap<String, Set<String>> recorded = new LinkedHashMap<>();
 
   @Inject
   Events(Writes writes) {
@@ -45,7 +52,7 @@ public class Events {
     Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     long period = Duration.between(Meta.created(about), now).dividedBy(REPEAT);
     String name = "decant." + Digests.of(Meta.uid(about), reason, message, period);
-    if (!remember(name)) {
+    if (!remember(Meta.uid(about) + reason + period, name)) {
       return;
     }
     LOG.info(() -> about.getKind() + " " + Meta.key(about) + ": " + reason + ": " + message);
@@ -77,10 +84,11 @@ public class Events {
     }
   }
 
-  private synchronized boolean remember(String name) {
-    if (recorded.size() >= REMEMBERED) {
-      recorded.removeFirst();
+  private synchronized boolean remember(String topic, String name) {
+    Set<String> names = recorded.computeIfAbsent(topic, _ -> new HashSet<>(2));
+    if (recorded.size() > REMEMBERED) {
+      recorded.pollFirstEntry();
     }
-    return recorded.add(name);
+    return names.size() < MOST_PER_REASON && names.add(name);
   }
 }

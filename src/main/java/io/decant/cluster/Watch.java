@@ -21,12 +21,12 @@ import java.util.function.UnaryOperator;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** The cache of one kind. It may lag the cluster, and its objects are shared: copy to edit. */
+/**
+ * The cache of one kind. It may lag the cluster, and its objects are shared: copy to edit. Husks
+ * (see {@link Tolerance}) are hidden.
+ */
 public final class Watch<T extends HasMetadata> {
   private static final Logger LOG = Logger.getLogger(Watch.class.getName());
-
-  /** The client reconnects by itself; a watch that stays down this long is not coming back. */
-  private static final Duration LONGEST_GAP = Duration.ofMinutes(3);
 
   private final String kind;
   private final SharedIndexInformer<T> informer;
@@ -73,12 +73,13 @@ public final class Watch<T extends HasMetadata> {
   /** Adds an index and returns its look-up. */
   public Function<String, List<T>> index(Function<T, List<String>> values) {
     String name = UUID.randomUUID().toString();
-    informer.addIndexers(Map.of(name, values));
+    informer.addIndexers(
+        Map.of(name, object -> readable(object) ? values.apply(object) : List.of()));
     return value -> informer.getIndexer().byIndex(name, value);
   }
 
   public Optional<T> get(Key key) {
-    return Optional.ofNullable(informer.getStore().getByKey(key.toString()));
+    return stored(key).filter(Watch::readable);
   }
 
   /** A cluster-scoped object. */
@@ -87,15 +88,25 @@ public final class Watch<T extends HasMetadata> {
   }
 
   public List<T> list() {
-    return informer.getStore().list();
+    return informer.getStore().list().stream().filter(Watch::readable).toList();
   }
 
   public List<T> list(String namespace) {
-    return informer.getIndexer().byIndex(Cache.NAMESPACE_INDEX, namespace);
+    return informer.getIndexer().byIndex(Cache.NAMESPACE_INDEX, namespace).stream()
+        .filter(Watch::readable)
+        .toList();
   }
 
   public boolean synced() {
     return informer.hasSynced();
+  }
+
+  Optional<T> stored(Key key) {
+    return Optional.ofNullable(informer.getStore().getByKey(key.toString()));
+  }
+
+  static boolean readable(HasMetadata object) {
+    return Tolerance.unreadableField(object).isEmpty();
   }
 
   String kind() {
@@ -114,15 +125,18 @@ public final class Watch<T extends HasMetadata> {
   }
 
   void resync() {
-    list().forEach(changed);
+    informer.getStore().list().forEach(changed);
   }
 
-  boolean dead() {
+  /**
+   * The client reconnects by itself; a watch that stays down for {@code gap} is not coming back.
+   */
+  boolean dead(Duration gap) {
     if (!started.get() || informer.isWatching()) {
       lastSeenWatching = Instant.now();
       return false;
     }
     return informer.stopped().toCompletableFuture().isDone()
-        || lastSeenWatching.plus(LONGEST_GAP).isBefore(Instant.now());
+        || lastSeenWatching.plus(gap).isBefore(Instant.now());
   }
 }

@@ -1,5 +1,7 @@
 package io.decant.cluster;
 
+import io.decant.api.Meta;
+import io.decant.reconcile.Key;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -22,12 +24,19 @@ public class Watches {
     }
   }
 
+  /** Fired in place of a change, for an object that cannot be read. */
+  record Husk(Key key) {}
+
   private final Event<HasMetadata> changes;
+  private final Event<Husk> husks;
+  private final Deadlines deadlines;
   private final List<Watch<?>> required = new CopyOnWriteArrayList<>();
   private final List<IfInstalled> optional = new CopyOnWriteArrayList<>();
 
   @Inject
-  Watches(Event<HasMetadata> changes) {
+  Watches(Event<HasMetadata> changes, Event<Husk> husks, Deadlines deadlines) {
+    this.husks = husks;
+    this.deadlines = deadlines;
     this.changes = changes.select(new Changed.Literal());
   }
 
@@ -38,7 +47,7 @@ public class Watches {
 
   /** Keeps only what {@code trim} returns, which must index as the whole object does. */
   public <T extends HasMetadata> Watch<T> of(Informable<T> objects, UnaryOperator<T> trim) {
-    Watch<T> watch = new Watch<>(objects, trim, changes::fire);
+    Watch<T> watch = new Watch<>(objects, trim, this::announce);
     required.add(watch);
     return watch;
   }
@@ -46,7 +55,7 @@ public class Watches {
   /** A watch that stays empty until its kind is installed. */
   <T extends HasMetadata> Watch<T> optional(
       KubernetesClient client, Class<T> kind, Informable<T> objects) {
-    Watch<T> watch = new Watch<>(objects, UnaryOperator.identity(), changes::fire);
+    Watch<T> watch = new Watch<>(objects, UnaryOperator.identity(), this::announce);
     Watch<CustomResourceDefinition> definition =
         new Watch<>(
             client
@@ -78,7 +87,23 @@ public class Watches {
   }
 
   public List<String> dead() {
-    return active().filter(Watch::dead).map(Watch::kind).toList();
+    return active().filter(watch -> watch.dead(deadlines.watchGap())).map(Watch::kind).toList();
+  }
+
+  /** The unreadable objects of any kind that have this key. */
+  List<HasMetadata> husks(Key key) {
+    return active()
+        .<HasMetadata>flatMap(watch -> watch.stored(key).stream())
+        .filter(object -> !Watch.readable(object))
+        .toList();
+  }
+
+  private void announce(HasMetadata object) {
+    if (Watch.readable(object)) {
+      changes.fire(object);
+    } else {
+      husks.fire(new Husk(Meta.key(object)));
+    }
   }
 
   private Stream<Watch<?>> active() {

@@ -6,55 +6,19 @@ import io.decant.reconcile.WorkQueue;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import jakarta.annotation.Resource;
-import jakarta.enterprise.concurrent.ManagedScheduledExecutorService;
-import jakarta.enterprise.concurrent.ManagedThreadFactory;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.logging.Level;
-import org.eclipse.microprofile.config.ConfigProvider;
 
 /** Produces the shared objects that are not beans themselves. */
 @ApplicationScoped
 public class Wiring {
   private static final Backoff PASS_BACKOFF =
       new Backoff(Duration.ofMillis(100), Duration.ofMinutes(2));
-
-  @SuppressWarnings("NullAway.Init")
-  @Resource
-  ManagedScheduledExecutorService scheduler;
-
-  @SuppressWarnings("NullAway.Init")
-  @Resource
-  ManagedThreadFactory threads;
-
-  @Produces
-  @Singleton
-  ScheduledExecutorService scheduler() {
-    return scheduler;
-  }
-
-  /**
-   * For work that blocks. Its threads carry the application's context, but are not the server's
-   * pool, so that slow API calls cannot starve the probes.
-   */
-  @Produces
-  @Singleton
-  @Blocking
-  ExecutorService blockingPool() {
-    return Executors.newCachedThreadPool(threads);
-  }
-
-  @Produces
-  @Singleton
-  SettingsReader settingsReader() {
-    return SettingsReader.of(ConfigProvider.getConfig());
-  }
 
   @Produces
   @Singleton
@@ -64,7 +28,7 @@ public class Wiring {
 
   @Produces
   @Singleton
-  WorkQueue queue() {
+  WorkQueue queue(ScheduledExecutorService scheduler) {
     return new WorkQueue(
         scheduler, PASS_BACKOFF, fault -> ApiErrors.isStale(fault) ? Level.FINE : Level.WARNING);
   }
@@ -77,13 +41,15 @@ public class Wiring {
 
   @Produces
   @Singleton
-  KubernetesClient client(@Blocking ExecutorService pool, ApiTraffic traffic) {
-    Config config = Config.autoConfigure(null);
+  KubernetesClient client(Config config, @Blocking ExecutorService pool, ApiTraffic traffic) {
     // The queue retries with backoff and frees its thread; the client would hold it.
     config.setRequestRetryBackoffLimit(1);
+    // It doubles five times, so the caches are back within 8 s of an outage's end.
+    config.setWatchReconnectInterval(250);
     config.setUserAgent("decant/" + Labels.VERSION);
     return new KubernetesClientBuilder()
         .withConfig(config)
+        .withKubernetesSerialization(new Tolerance())
         .withTaskExecutor(pool)
         .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("traffic", traffic))
         .build();

@@ -65,6 +65,13 @@ public final class WorkQueue {
     this.timings = timings;
   }
 
+  /** For just before every key that still matters is added again. */
+  public synchronized void clearIfPaused() {
+    if (paused) {
+      ready.clear();
+    }
+  }
+
   public synchronized int depth() {
     return ready.size();
   }

@@ -1,0 +1,98 @@
+package io.decant.cluster;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.CustomResource;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.BeanDescription;
+import tools.jackson.databind.DeserializationConfig;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.deser.ValueDeserializerModifier;
+import tools.jackson.databind.deser.std.DelegatingDeserializer;
+import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Reads a custom resource that does not fit its type as a marked husk. The client would otherwise
+ * fail the whole list or watch, and with it every other object of the kind.
+ */
+final class Tolerance extends KubernetesSerialization {
+  private static final String MARK = "decantUnreadableField";
+
+  /** The field that could not be read, if the object is a husk. */
+  static Optional<String> unreadableField(HasMetadata object) {
+    return object instanceof CustomResource<?, ?>
+        ? Optional.ofNullable(object.getMetadata().getAdditionalProperties().get(MARK))
+            .map(String::valueOf)
+        : Optional.empty();
+  }
+
+  @Override
+  protected ObjectMapper configureMapper(ObjectMapper mapper) {
+    var husks = new SimpleModule("husks").setDeserializerModifier(new CustomResources());
+    return super.configureMapper(mapper).rebuild().addModule(husks).build();
+  }
+
+  private static final class CustomResources extends ValueDeserializerModifier {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public ValueDeserializer<?> modifyDeserializer(
+        DeserializationConfig config, BeanDescription.Supplier type, ValueDeserializer<?> strict) {
+      return CustomResource.class.isAssignableFrom(type.getBeanClass())
+          ? new OrHusk(strict)
+          : strict;
+    }
+  }
+
+  private static final class OrHusk extends DelegatingDeserializer {
+    OrHusk(ValueDeserializer<?> strict) {
+      super(strict);
+    }
+
+    @Override
+    protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> strict) {
+      return new OrHusk(strict);
+    }
+
+    @Override
+    public Object deserialize(JsonParser parser, DeserializationContext context) {
+      ObjectNode tree = (ObjectNode) context.readTree(parser);
+      try {
+        return read(tree, context);
+      } catch (JacksonException misfit) {
+        String field =
+            misfit.getPath().stream()
+                .map(JacksonException.Reference::getPropertyName)
+                .filter(Objects::nonNull)
+                .collect(Collectors.joining("."));
+        tree.withObjectProperty("metadata").put(MARK, field.isEmpty() ? "spec" : field);
+        return husk(tree, context);
+      }
+    }
+
+    /**
+     * Keeps the status if it can, so that a condition already written there is not written again.
+     */
+    private Object husk(ObjectNode tree, DeserializationContext context) {
+      try {
+        return read(tree.retain("apiVersion", "kind", "metadata", "status"), context);
+      } catch (JacksonException inTheStatus) {
+        return read(tree.retain("apiVersion", "kind", "metadata"), context);
+      }
+    }
+
+    private Object read(ObjectNode tree, DeserializationContext context) {
+      try (JsonParser tokens = tree.traverse(context)) {
+        tokens.nextToken();
+        return _delegatee.deserialize(tokens, context);
+      }
+    }
+  }
+}
