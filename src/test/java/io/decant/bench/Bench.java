@@ -17,7 +17,8 @@ public final class Bench {
                 TransferCases.all(),
                 StorageCloneCases.all(),
                 UploadCases.all(),
-                ProvisioningCases.all())
+                ProvisioningCases.all(),
+                ScaleCases.all())
             .flatMap(List::stream)
             .toList();
     for (String name : names) {

@@ -7,6 +7,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -38,11 +39,16 @@ public final class ControllerHttp implements AutoCloseable {
 
   /** The sum of a metric's series whose labels hold all these texts. */
   public double metric(String name, String... labels) {
-    return get("/metrics", "")
-        .body()
+    return sum(
+        get("/metrics", "").body(), name, line -> Stream.of(labels).allMatch(line::contains));
+  }
+
+  /** The same in a scrape, for the lines that pass. */
+  public static double sum(String scrape, String name, Predicate<String> series) {
+    return scrape
         .lines()
         .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
-        .filter(line -> Stream.of(labels).allMatch(line::contains))
+        .filter(series)
         .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
         .sum();
   }

@@ -1,0 +1,149 @@
+package io.decant.lab;
+
+import io.decant.api.Annotations;
+import io.decant.api.Claims;
+import io.decant.api.Meta;
+import io.decant.api.VolumeSnapshot;
+import io.decant.api.VolumeSnapshotContent;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.PersistentVolumeBuilder;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.TypedObjectReference;
+import java.util.Optional;
+
+/**
+ * A simulated CSI driver with its sidecars: it provisions, clones, snapshots, expands and deletes.
+ */
+record Driver(World world) {
+  static final String NAME = "lab.decant.io";
+
+  /** On a claim: what its new volume holds. */
+  static final String CONTENT = "lab.decant.io/content";
+
+  void serve(PersistentVolumeClaim claim) {
+    if (!Meta.is(claim, "volume.kubernetes.io/storage-provisioner", NAME) || Meta.deleting(claim)) {
+      return;
+    }
+    if (Claims.volumeName(claim).isEmpty()) {
+      seed(claim)
+          .ifPresent(content -> world.once("provision", claim, () -> provision(claim, content)));
+    } else if (Claims.bound(claim) && Claims.capacityBytes(claim) < Claims.requestedBytes(claim)) {
+      world.once("expand", claim, () -> expand(claim));
+    }
+  }
+
+  void reclaim(PersistentVolume volume) {
+    if (Claims.driver(volume).equals(NAME) && "Released".equals(volume.getStatus().getPhase())) {
+      world.once("delete", volume, () -> world.admin.resource(volume).delete());
+    }
+  }
+
+  void take(VolumeSnapshot snapshot) {
+    var source =
+        world.claim(
+            Meta.namespace(snapshot), snapshot.getSpec().source().persistentVolumeClaimName());
+    if (source == null || !Claims.bound(source)) {
+      return;
+    }
+    String name = "snapcontent-" + Meta.uid(snapshot);
+    world.once(
+        "cut",
+        snapshot,
+        () -> {
+          world.data.put(name, world.content(source));
+          var content = new VolumeSnapshotContent();
+          content.setMetadata(new ObjectMetaBuilder().withName(name).build());
+          var handle = new VolumeSnapshotContent.Source(source.getSpec().getVolumeName());
+          content.setSpec(
+              new VolumeSnapshotContent.Spec(
+                  NAME, "Retain", handle, Claims.FILESYSTEM, pointingAt(snapshot)));
+          world.admin.resource(content).create();
+        });
+    world.once(
+        "ready",
+        snapshot,
+        () ->
+            world.patch(
+                snapshot,
+                null,
+                """
+        "status": {"boundVolumeSnapshotContentName": "%s", "creationTime": "2026-01-01T00:00:00Z", "readyToUse": true, "restoreSize": "%d"}
+        """
+                    .formatted(name, Claims.capacityBytes(source))));
+  }
+
+  void discard(VolumeSnapshotContent content) {
+    ObjectReference owner = content.getSpec().volumeSnapshotRef();
+    var snapshot = world.snapshots.getByKey(owner.getNamespace() + "/" + owner.getName());
+    if ("Delete".equals(content.getSpec().deletionPolicy())
+        && (snapshot == null || !owner.getUid().equals(Meta.uid(snapshot)))) {
+      world.once("delete", content, () -> world.admin.resource(content).delete());
+    }
+  }
+
+  /** Empty for a populator's claim, and while the source is not ready. */
+  private Optional<String> seed(PersistentVolumeClaim claim) {
+    TypedObjectReference source = claim.getSpec().getDataSourceRef();
+    if (source == null) {
+      return Optional.of(Meta.annotation(claim, CONTENT).orElse("nothing"));
+    }
+    String key = Meta.namespace(claim) + "/" + source.getName();
+    return switch (source.getKind()) {
+      case "PersistentVolumeClaim" ->
+          Optional.ofNullable(world.claims.getByKey(key)).filter(Claims::bound).map(world::content);
+      case "VolumeSnapshot" ->
+          Optional.ofNullable(world.snapshots.getByKey(key))
+              .map(found -> world.data.get("snapcontent-" + Meta.uid(found)));
+      default -> Optional.empty();
+    };
+  }
+
+  private void provision(PersistentVolumeClaim claim, String content) {
+    String name = "pvc-" + Meta.uid(claim);
+    world.data.put(name, content);
+    var volume =
+        new PersistentVolumeBuilder()
+            .withNewMetadata()
+            .withName(name)
+            .addToAnnotations(Annotations.PROVISIONED_BY, NAME)
+            .endMetadata()
+            .withNewSpec()
+            .withNewCsi()
+            .withDriver(NAME)
+            .withVolumeHandle(name)
+            .endCsi()
+            .withCapacity(claim.getSpec().getResources().getRequests())
+            .withAccessModes("ReadWriteOnce")
+            .withStorageClassName(Claims.className(claim))
+            .withPersistentVolumeReclaimPolicy("Delete")
+            .withClaimRef(pointingAt(claim))
+            .endSpec();
+    world.admin.resource(volume.build()).create();
+  }
+
+  /** The kubelet finishes it. */
+  private void expand(PersistentVolumeClaim claim) {
+    world.patch(
+        world.volumes.getByKey(claim.getSpec().getVolumeName()),
+        null,
+        "\"spec\": {\"capacity\": {\"storage\": \"%d\"}}".formatted(Claims.requestedBytes(claim)));
+    world.patch(
+        claim,
+        "status",
+        "\"status\": {\"conditions\": [{\"type\": \"FileSystemResizePending\", \"status\": \"True\"}]}");
+  }
+
+  private static ObjectReference pointingAt(HasMetadata object) {
+    return new ObjectReference(
+        object.getApiVersion(),
+        null,
+        object.getKind(),
+        Meta.name(object),
+        Meta.namespace(object),
+        null,
+        Meta.uid(object));
+  }
+}

@@ -1,0 +1,123 @@
+package io.decant.lab;
+
+import io.decant.api.Claims;
+import io.decant.api.DataVolume;
+import io.decant.api.Meta;
+import io.decant.api.VolumeSnapshot;
+import io.decant.api.VolumeSnapshotContent;
+import io.decant.cluster.ApiErrors;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.informers.cache.Store;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/**
+ * What stands in for a storage system and a kubelet around a control plane. A volume's content is a
+ * word. Objects labelled {@link #CROWD} are not looked at.
+ */
+public final class World implements AutoCloseable {
+  public static final String CROWD = "lab.decant.io/crowd";
+
+  final KubernetesClient admin;
+  final Store<PersistentVolumeClaim> claims;
+  final Store<PersistentVolume> volumes;
+  final Store<Pod> pods;
+  final Store<Secret> secrets;
+  final Store<VolumeSnapshot> snapshots;
+  final Store<VolumeSnapshotContent> snapshotContents;
+  final Store<DataVolume> dataVolumes;
+
+  /** By the name of a volume or snapshot content. */
+  final Map<String, String> data = new ConcurrentHashMap<>();
+
+  private final Set<String> done = ConcurrentHashMap.newKeySet();
+  private volatile boolean closed;
+
+  public World(KubernetesClient admin) {
+    this.admin = admin;
+    claims =
+        admin.persistentVolumeClaims().inAnyNamespace().withoutLabel(CROWD).inform().getStore();
+    volumes = admin.persistentVolumes().withoutLabel(CROWD).inform().getStore();
+    pods = admin.pods().inAnyNamespace().withoutLabel(CROWD).inform().getStore();
+    secrets = admin.secrets().inAnyNamespace().inform().getStore();
+    snapshots = admin.resources(VolumeSnapshot.class).inAnyNamespace().inform().getStore();
+    snapshotContents = admin.resources(VolumeSnapshotContent.class).inform().getStore();
+    dataVolumes =
+        admin.resources(DataVolume.class).inAnyNamespace().withoutLabel(CROWD).inform().getStore();
+    Thread.ofPlatform().daemon().start(this::run);
+  }
+
+  public PersistentVolumeClaim claim(String namespace, String name) {
+    return claims.getByKey(namespace + "/" + name);
+  }
+
+  public List<PersistentVolumeClaim> claims() {
+    return claims.list();
+  }
+
+  /** Empty for a claim that has no simulated volume. */
+  public String content(PersistentVolumeClaim claim) {
+    return Claims.volumeName(claim).map(data::get).orElse("");
+  }
+
+  /** Takes a step that succeeds once, although the caches show its object unchanged for a while. */
+  void once(String step, HasMetadata object, Runnable action) {
+    if (!done.contains(step + Meta.uid(object))) {
+      action.run();
+      done.add(step + Meta.uid(object));
+    }
+  }
+
+  /** A merge patch that fails on another object of the same name. */
+  void patch(HasMetadata object, String subresource, String members) {
+    admin
+        .resource(object)
+        .subresource(subresource)
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            "{\"metadata\": {\"uid\": \"%s\"}, %s}".formatted(Meta.uid(object), members));
+  }
+
+  private void run() {
+    var driver = new Driver(this);
+    var kubelet = new Kubelet(this);
+    while (!closed) {
+      visit(claims, driver::serve);
+      visit(volumes, driver::reclaim);
+      visit(snapshots, driver::take);
+      visit(snapshotContents, driver::discard);
+      visit(pods, kubelet::advance);
+      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+    }
+  }
+
+  private <T> void visit(Store<T> store, Consumer<T> step) {
+    for (T object : store.list()) {
+      try {
+        step.accept(object);
+      } catch (RuntimeException fault) {
+        // The next round tries again.
+        if (!closed && !ApiErrors.isStale(fault)) {
+          System.err.println("The simulation met " + fault);
+        }
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+  }
+}

@@ -1,0 +1,36 @@
+# A node with an agent, and the classes of the simulated driver, each named for its clone strategy.
+apiVersion: v1
+kind: Node
+metadata: {name: lab, labels: {kubernetes.io/hostname: lab}}
+---
+apiVersion: storage.k8s.io/v1
+kind: CSIDriver
+metadata: {name: lab.decant.io}
+---
+apiVersion: snapshot.storage.k8s.io/v1
+kind: VolumeSnapshotClass
+metadata: {name: lab}
+driver: lab.decant.io
+deletionPolicy: Retain
+---
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata: {name: csi-clone, annotations: {cdi.kubevirt.io/clone-strategy: csi-clone}}
+provisioner: lab.decant.io
+allowVolumeExpansion: true
+---
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata: {name: snapshot, annotations: {cdi.kubevirt.io/clone-strategy: snapshot}}
+provisioner: lab.decant.io
+---
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata: {name: copy, annotations: {cdi.kubevirt.io/clone-strategy: copy}}
+provisioner: lab.decant.io
+---
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata: {name: local}
+provisioner: decant.io/local
+allowVolumeExpansion: true
