@@ -15,8 +15,8 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -42,9 +42,6 @@ public class UploadServlet extends HttpServlet {
   private static final Duration ASYNC_PATIENCE = Duration.ofSeconds(20);
 
   private static final Duration SYNC_PATIENCE = Duration.ofDays(1);
-
-  /** How long a client may go on sending, and so has time to read its refusal. */
-  private static final Duration LINGER = Duration.ofSeconds(2);
 
   @Inject transient Tickets tickets;
   @Inject transient Uploads uploads;
@@ -80,7 +77,7 @@ public class UploadServlet extends HttpServlet {
   private void accept(HttpServletRequest request, HttpServletResponse response, Matcher path)
       throws IOException {
     Ticket ticket = tickets.read(request.getHeader("Authorization"));
-    InputStream body = request.getInputStream();
+
     long length = request.getContentLengthLong();
     String type = request.getContentType();
     boolean form = path.group("form") != null;
@@ -89,6 +86,7 @@ public class UploadServlet extends HttpServlet {
       throw new Refused(400, "This path takes the bare file. Send a form to /v1beta1/upload-form.");
     }
     Executor thread = uploads.reserveThread();
+    InputStream body = request.getInputStream();
     AsyncContext exchange = request.startAsync();
     exchange.setTimeout(0);
     thread.execute(
@@ -120,29 +118,26 @@ public class UploadServlet extends HttpServlet {
           upload.call()
               ? "The upload is complete."
               : "The upload is received, and is being converted.");
-      return;
     } catch (Refused refused) {
       answer(response, refused.status(), String.valueOf(refused.getMessage()));
     } catch (Exception fault) {
       LOG.log(Level.WARNING, "An upload was not passed on", fault);
       answer(response, 500, "The upload was not passed on; the controller's log has the cause.");
     }
-    var unread = new byte[64 << 10];
-    Instant end = Instant.now().plus(LINGER);
-    for (int count = 0; count >= 0 && Instant.now().isBefore(end); ) {
-      count = body.read(unread);
-    }
+    // The container would otherwise read the rest on one of its own threads.
+    body.transferTo(OutputStream.nullOutputStream());
   }
 
   private static void answer(HttpServletResponse response, int status, String message)
       throws IOException {
     byte[] text = (message + "\n").getBytes(UTF_8);
     response.setStatus(status);
-    // What is left of a body must not be read to its end for the connection's sake.
+
     response.setHeader("Connection", "close");
     response.setHeader("X-Content-Type-Options", "nosniff");
     response.setContentType("text/plain;charset=UTF-8");
-    // With a length, the container would end the exchange at the last byte.
+    // With its length, a client knows that the answer is whole and stops sending.
+    response.setContentLength(text.length);
     response.getOutputStream().write(text);
     response.flushBuffer();
   }
