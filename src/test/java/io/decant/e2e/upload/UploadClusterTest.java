@@ -76,11 +76,11 @@ class UploadClusterTest {
         claim,
         curl.trickle(SYNC, token, "-T", other.toString()),
         () -> {
+          claim.awaitAnnotation(Annotations.BYTES_TOTAL, "" + Disk.SIZE);
           Await.until(
               "progress",
-              () ->
-                  String.valueOf(volume.get().status().progress()).matches("[1-9]\\d?\\.\\d\\d%"));
-          assertThat(claim.annotation(Annotations.BYTES_TOTAL)).isEqualTo("" + Disk.SIZE);
+              () -> String.valueOf(volume.get().status().progress()),
+              now -> now.matches("[1-9].*%") && now.equals(claim.annotation(Annotations.PROGRESS)));
           assertRefused(curl.upload(SYNC, token, qcow2), 503, "another upload");
         });
     assertThat(claim.phase()).isEqualTo("Pending");
