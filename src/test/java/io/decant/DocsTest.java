@@ -1,0 +1,75 @@
+package io.decant;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.Set;
+import io.decant.cluster.Settings;
+import io.decant.cluster.SettingsReader;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import java.util.TreeSet;
+import static org.assertj.core.api.Assertions.assertThat;
+/** Keeps the manual in step with the code. */
+class DocsTest {
+  @Test
+  void theReferenceListsExactlyTheSettingsThatAreRead() throws IOException {
+    Set<String> read = new TreeSet<>();
+    for (Path source : files("src/main/java", ".java")) {
+      String text = Files.readString(source);
+      if (text.contains("SettingsReader")) {
+        read.addAll(matches("\"(decant(?:\\.[a-z]+)+)\"", text));
+      }
+    }
+    String firstColumn = String.join("\n", matches("(?m)^\\| ([^|]*)", Files.readString(Path.of("docs/configuration.md"))));
+
+    assertThat(matches("`(decant\\.[a-z.]+)`", firstColumn)).containsExactlyInAnyOrderElementsOf(read);
+  }
+
+  @Test
+  void theReferencesDefaultsAreTheControllers() throws IOException {
+    Map<String, String> defaults = Pattern.compile("(?m)^\\| `(decant\\.[a-z.]+)` \\| ([0-9A-Z]\\w*) \\|").matcher(Files.readString(Path.of("docs/configuration.md")))
+        .results().collect(Collectors.toMap(row -> row.group(1), row -> row.group(2)));
+
+    assertThat(defaults).hasSizeGreaterThan(7);
+    assertThat(Settings.read(new SettingsReader(key -> Optional.ofNullable(defaults.get(key))))).isEqualTo(Settings.read(new SettingsReader(_ -> Optional.empty())));
+  }
+
+  @Test
+  void everyLinkLeadsToAFileAndItsHeading() throws IOException {
+    List<Path> pages = new ArrayList<>(files("docs", ".md"));
+    pages.add(Path.of("README.md"));
+    List<String> broken = new ArrayList<>();
+    for (Path page : pages) {
+      for (String link : matches("]\\((?!http)([^)]+)\\)", Files.readString(page))) {
+        String[] parts = link.split("#", -1);
+        Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+        if (!Files.exists(target) || (parts.length > 1 && !anchors(target).contains(parts[1]))) {
+          broken.add(page + ": " + link);
+        }
+      }
+    }
+    assertThat(broken).isEmpty();
+  }
+
+  private static List<String> anchors(Path page) throws IOException {
+    return matches("(?m)^#+ (.*)", Files.readString(page)).stream().map(heading -> heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-')).toList();
+  }
+
+  private static List<String> matches(String pattern, String text) {
+    return Pattern.compile(pattern).matcher(text).results().map(match -> match.group(1)).toList();
+  }
+
+  private static List<Path> files(String folder, String suffix) throws IOException {
+    try (Stream<Path> all = Files.walk(Path.of(folder))) {
+      return all.filter(file -> file.toString().endsWith(suffix)).toList();
+    }
+  }
+}
