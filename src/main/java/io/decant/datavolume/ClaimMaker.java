@@ -134,16 +134,8 @@ public class ClaimMaker {
     }
     double overhead =
         storage.block() || size.includesOverhead() ? 0 : policy.overhead(storage.className());
-    return Math.max(
-        withOverhead(size.bytes(), overhead, storage.storageClass()),
-        profiles.minimumBytes(storage.className()));
-  }
-
-  private long withOverhead(long diskBytes, double overhead, Optional<StorageClass> storageClass) {
-    return storageClass.filter(profiles::formatsVolumes).isPresent()
-        ? Sizes.requiredWithJournal(diskBytes, overhead)
-        : Sizes.required(diskBytes, overhead);
-  }
+    return profiles.claimBytes(size.bytes(), overhead, storage.storageClass());
+}
 
   /**
    * Whether a Filesystem source's request is the larger only by overhead that the target does
@@ -155,7 +147,7 @@ public class ClaimMaker {
     return !Claims.block(source)
         && sourceBytes > Claims.requestedBytes(target)
         && sourceBytes
-            <= withOverhead(
+            <= profiles.claimBytes(
                 diskBytes, policy.overhead(Claims.className(source)), caches.classOf(source));
   }
 

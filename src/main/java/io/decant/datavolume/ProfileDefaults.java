@@ -63,11 +63,8 @@ public class ProfileDefaults {
     long bytes = spec.getResources() == null ? 0 : Claims.requestedBytes(claim);
     // A claim that is restored with its volume was enlarged when it was first made.
     if (bytes > 0 && Claims.volumeName(claim).isEmpty()) {
-      long required =
-          Sizes.required(bytes, choice.block() ? 0 : policy.overhead(choice.className()));
-      fields.put(
-          "resources/requests/storage",
-          Sizes.quantity(Math.max(required, profiles.minimumBytes(choice.className()))));
+      double overhead = choice.block() ? 0 : policy.overhead(choice.className());
+fields.put("resources/requests/storage", Sizes.quantity(profiles.claimBytes(bytes, overhead, choice.storageClass())));
     }
     return fields;
   }
