@@ -1,5 +1,6 @@
 package io.decant.provision;
 
+import io.decant.cluster.Mounts;
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
@@ -24,13 +25,13 @@ public class CloneSources {
   private static final String CLAIM = "PersistentVolumeClaim";
 
   private final Caches caches;
-  private final Consumers consumers;
+  private final Mounts mounts;
   private final Agents agents;
 
   @Inject
-  CloneSources(Caches caches, Consumers consumers, Agents agents) {
+  CloneSources(Caches caches, Mounts mounts, Agents agents) {
     this.caches = caches;
-    this.consumers = consumers;
+    this.mounts = mounts;
     this.agents = agents;
   }
 
@@ -94,7 +95,7 @@ public class CloneSources {
       throw notReady(source, "has not been filled");
     }
     Optional<Pod> writer =
-        consumers.of(source).stream().filter(pod -> Pods.canWrite(pod, source.name())).findFirst();
+        mounts.users(source).filter(pod -> Pods.canWrite(pod, source.name())).findFirst();
     if (writer.isEmpty()) {
       return;
     }

@@ -1,5 +1,6 @@
 package io.decant.provision;
 
+import io.decant.cluster.Mounts;
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
@@ -23,14 +24,14 @@ import java.util.Optional;
  */
 @ApplicationScoped
 public class Rescheduling {
-  private final Consumers consumers;
+  private final Mounts mounts;
   private final Live live;
   private final Writes writes;
   private final Events events;
 
   @Inject
-  Rescheduling(Consumers consumers, Live live, Writes writes, Events events) {
-    this.consumers = consumers;
+  Rescheduling(Mounts mounts, Live live, Writes writes, Events events) {
+    this.mounts = mounts;
     this.live = live;
     this.writes = writes;
     this.events = events;
@@ -39,7 +40,7 @@ public class Rescheduling {
   /** Does nothing unless the claim's pod might run on one of the better nodes. */
   void suggest(PersistentVolumeClaim cached, List<Node> better, String cause) {
     Optional<String> selected = Claims.selectedNode(cached);
-    List<Pod> waiting = consumers.of(Meta.key(cached));
+    List<Pod> waiting = mounts.users(cached).toList();
     if (selected.isEmpty() || better.isEmpty() || waiting.isEmpty()) {
       return;
     }
