@@ -1,22 +1,24 @@
 package io.decant;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.decant.cluster.Settings;
+import io.decant.cluster.SettingsReader;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import java.util.Set;
-import io.decant.cluster.Settings;
-import io.decant.cluster.SettingsReader;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.util.TreeSet;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Keeps the manual in step with the code. */
 class DocsTest {
   @Test
@@ -28,18 +30,25 @@ class DocsTest {
         read.addAll(matches("\"(decant(?:\\.[a-z]+)+)\"", text));
       }
     }
-    String firstColumn = String.join("\n", matches("(?m)^\\| ([^|]*)", Files.readString(Path.of("docs/configuration.md"))));
+    String firstColumn =
+        String.join(
+            "\n", matches("(?m)^\\| ([^|]*)", Files.readString(Path.of("docs/configuration.md"))));
 
-    assertThat(matches("`(decant\\.[a-z.]+)`", firstColumn)).containsExactlyInAnyOrderElementsOf(read);
+    assertThat(matches("`(decant\\.[a-z.]+)`", firstColumn))
+        .containsExactlyInAnyOrderElementsOf(read);
   }
 
   @Test
   void theReferencesDefaultsAreTheControllers() throws IOException {
-    Map<String, String> defaults = Pattern.compile("(?m)^\\| `(decant\\.[a-z.]+)` \\| ([0-9A-Z]\\w*) \\|").matcher(Files.readString(Path.of("docs/configuration.md")))
-        .results().collect(Collectors.toMap(row -> row.group(1), row -> row.group(2)));
+    Map<String, String> defaults =
+        Pattern.compile("(?m)^\\| `(decant\\.[a-z.]+)` \\| ([0-9A-Z]\\w*) \\|")
+            .matcher(Files.readString(Path.of("docs/configuration.md")))
+            .results()
+            .collect(Collectors.toMap(row -> row.group(1), row -> row.group(2)));
 
     assertThat(defaults).hasSizeGreaterThan(7);
-    assertThat(Settings.read(new SettingsReader(key -> Optional.ofNullable(defaults.get(key))))).isEqualTo(Settings.read(new SettingsReader(_ -> Optional.empty())));
+    assertThat(Settings.read(new SettingsReader(key -> Optional.ofNullable(defaults.get(key)))))
+        .isEqualTo(Settings.read(new SettingsReader(_ -> Optional.empty())));
   }
 
   @Test
@@ -60,7 +69,11 @@ class DocsTest {
   }
 
   private static List<String> anchors(Path page) throws IOException {
-    return matches("(?m)^#+ (.*)", Files.readString(page)).stream().map(heading -> heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-')).toList();
+    return matches("(?m)^#+ (.*)", Files.readString(page)).stream()
+        .map(
+            heading ->
+                heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
+        .toList();
   }
 
   private static List<String> matches(String pattern, String text) {

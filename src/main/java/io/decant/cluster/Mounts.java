@@ -23,9 +23,12 @@ public class Mounts {
   }
 
   /** In order of name, so that a message which names the first does not flicker. */
-  public Stream<Pod> users(PersistentVolumeClaim claim) { return users(Meta.key(claim)); }
+  public Stream<Pod> users(PersistentVolumeClaim claim) {
+    return users(Meta.key(claim));
+  }
 
-public Stream<Pod> users(Key claim) { return byClaim.apply(claim.toString()).stream()
+  public Stream<Pod> users(Key claim) {
+    return byClaim.apply(claim.toString()).stream()
         .filter(pod -> !Pods.ended(pod))
         .sorted(Comparator.comparing(Meta::name));
   }

@@ -22,7 +22,6 @@ import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeSpec;
-import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.util.Comparator;
@@ -135,7 +134,7 @@ public class ClaimMaker {
     double overhead =
         storage.block() || size.includesOverhead() ? 0 : policy.overhead(storage.className());
     return profiles.claimBytes(size.bytes(), overhead, storage.storageClass());
-}
+  }
 
   /**
    * Whether a Filesystem source's request is the larger only by overhead that the target does

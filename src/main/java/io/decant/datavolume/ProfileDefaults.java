@@ -64,7 +64,9 @@ public class ProfileDefaults {
     // A claim that is restored with its volume was enlarged when it was first made.
     if (bytes > 0 && Claims.volumeName(claim).isEmpty()) {
       double overhead = choice.block() ? 0 : policy.overhead(choice.className());
-fields.put("resources/requests/storage", Sizes.quantity(profiles.claimBytes(bytes, overhead, choice.storageClass())));
+      fields.put(
+          "resources/requests/storage",
+          Sizes.quantity(profiles.claimBytes(bytes, overhead, choice.storageClass())));
     }
     return fields;
   }

@@ -1,11 +1,11 @@
 package io.decant.provision;
 
-import io.decant.cluster.Mounts;
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
 import io.decant.api.Sizes;
 import io.decant.cluster.Caches;
+import io.decant.cluster.Mounts;
 import io.decant.cluster.Pods;
 import io.decant.protocol.AgentCommand;
 import io.decant.reconcile.Halt;

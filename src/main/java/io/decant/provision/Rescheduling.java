@@ -1,11 +1,11 @@
 package io.decant.provision;
 
-import io.decant.cluster.Mounts;
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
 import io.decant.cluster.Events;
 import io.decant.cluster.Live;
+import io.decant.cluster.Mounts;
 import io.decant.cluster.Patch;
 import io.decant.cluster.Writes;
 import io.fabric8.kubernetes.api.model.Node;

@@ -56,10 +56,13 @@ public class Profiles {
   }
 
   /** The size of a claim of this class that holds a disk of {@code diskBytes}. */
-public long claimBytes(long diskBytes, double overhead, Optional<StorageClass> storageClass) {
-return Math.max(storageClass.filter(KnownProvisioners::formatsVolumes).isPresent() ? Sizes.requiredWithJournal(diskBytes, overhead) : Sizes.required(diskBytes, overhead),
-minimumBytes(storageClass.map(Meta::name).orElse(null)));
-}
+  public long claimBytes(long diskBytes, double overhead, Optional<StorageClass> storageClass) {
+    return Math.max(
+        storageClass.filter(KnownProvisioners::formatsVolumes).isPresent()
+            ? Sizes.requiredWithJournal(diskBytes, overhead)
+            : Sizes.required(diskBytes, overhead),
+        minimumBytes(storageClass.map(Meta::name).orElse(null)));
+  }
 
   /** The smallest claim that the class provisions; 0 if its profile does not say. */
   private long minimumBytes(@Nullable String className) {
