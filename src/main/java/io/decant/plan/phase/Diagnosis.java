@@ -16,7 +16,6 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import java.time.Instant;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -102,8 +101,10 @@ final class Diagnosis {
   /** The worker words a fault for a shell, and knows nothing of annotations. */
   private static String sentence(Report report) {
     String text = Meta.text(report.message()).orElse(report.reason());
-    return text.substring(0, 1).toUpperCase(Locale.ROOT)
-        + text.substring(1)
+    // A URL or path at the start keeps its case.
+    return (text.matches("(?s)[a-z]+ .*")
+            ? Character.toUpperCase(text.charAt(0)) + text.substring(1)
+            : text)
         + (text.endsWith(".") ? "" : ".")
         + REMEDIES.getOrDefault(report.reason(), "");
   }

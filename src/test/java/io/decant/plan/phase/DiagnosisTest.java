@@ -12,7 +12,7 @@ class DiagnosisTest {
   private static Run diagnose(String status, String warning) {
     Pod pod =
         Json.SERIALIZATION.unmarshal(
-            "---\n{apiVersion: v1, kind: Pod, metadata: {name: worker, creationTimestamp: '2030-01-01T00:00:00Z'}, status: {"
+            "---\n{apiVersion: v1, kind: Pod, metadata: {name: worker, creationTimestamp: '2030-01-01T00:00:00Z'}, spec: {}, status: {"
                 + status
                 + "}}",
             Pod.class);
