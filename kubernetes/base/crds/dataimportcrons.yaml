@@ -97,29 +97,11 @@ spec:
                     description: "A DataVolume's spec, with a registry, http or pvc\
                       \ source."
                     properties:
-                      checkpoints:
-                        description: "Belongs to imageio and vddk imports, which are\
-                          \ not supported."
-                        items:
-                          properties:
-                            current:
-                              description: "The snapshot to copy."
-                              type: "string"
-                            previous:
-                              description: "The snapshot before."
-                              type: "string"
-                          type: "object"
-                          x-kubernetes-preserve-unknown-fields: true
-                        type: "array"
                       contentType:
                         description: "kubevirt for a disk image, the default; archive\
                           \ for a tar to unpack."
                         pattern: "^(kubevirt|archive)$"
                         type: "string"
-                      finalCheckpoint:
-                        description: "Belongs to imageio and vddk imports, which are\
-                          \ not supported."
-                        type: "boolean"
                       preallocation:
                         description: "Whether the disk is fully allocated."
                         type: "boolean"

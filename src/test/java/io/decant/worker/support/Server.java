@@ -1,5 +1,6 @@
 package io.decant.worker.support;
 
+import java.io.InterruptedIOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
@@ -21,6 +22,7 @@ public final class Server implements AutoCloseable {
   private static final Pattern RANGE = Pattern.compile("bytes=(\\d+)-(\\d*)");
 
   private final ServerSocket listener;
+  private final Thread acceptor;
   private final String scheme;
   private final List<Exchange> requests = new CopyOnWriteArrayList<>();
   private volatile Handler handler = exchange -> exchange.reply(404, "");
@@ -42,7 +44,7 @@ public final class Server implements AutoCloseable {
             ? new ServerSocket(0, 50, host)
             : authority.serverContext().getServerSocketFactory().createServerSocket(0, 50, host);
     scheme = authority == null ? "http://" : "https://";
-    Thread.ofPlatform().daemon().start(this::accept);
+    acceptor = Thread.ofPlatform().daemon().start(this::accept);
   }
 
   public Server answer(Handler next) {
@@ -88,6 +90,12 @@ public final class Server implements AutoCloseable {
   @Override
   public void close() throws IOException {
     listener.close();
+    try {
+      // The port stays open for as long as a thread waits on it.
+      acceptor.join();
+    } catch (InterruptedException stopped) {
+      throw new InterruptedIOException();
+    }
   }
 
   /** A request, and the means to answer it. */
