@@ -21,14 +21,15 @@ import jakarta.inject.Inject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /**
  * Holds transfers back while too many run. What runs is read from the worker pods, so the limits
@@ -106,19 +107,24 @@ public class Turns {
 
   synchronized void onPod(@Observes @Changed Pod pod) {
     if (holdsTurn(pod)) {
-      Temporaries.ownerOf(pod, PersistentVolumeClaim.class).ifPresent(starting::remove);
+      Temporaries.ownerOf(pod, PersistentVolumeClaim.class)
+          .ifPresent(
+              claim -> {
+                starting.remove(claim);
+                // A controller that has just started learns here who was served last.
+                lastServed.merge(
+                    claim.namespace(),
+                    Meta.created(pod),
+                    BinaryOperator.maxBy(Comparator.naturalOrder()));
+              });
       callNext();
     }
   }
 
   private void callNext() {
     if (waiting.isEmpty()) {
-      lastServed
-          .keySet()
-          .retainAll(
-              running().stream()
-                  .map(ticket -> ticket.claim().namespace())
-                  .collect(Collectors.toSet()));
+      Instant forgotten = Instant.now().minus(Duration.ofDays(1));
+      lastServed.values().removeIf(forgotten::isAfter);
       return;
     }
     Map<Key, Line.Place> places = places();

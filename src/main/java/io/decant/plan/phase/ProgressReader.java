@@ -41,6 +41,8 @@ public class ProgressReader {
     Optional<Report> report =
         live.logTail(pod, WorkerPod.CONTAINER, 8).reversed().stream()
             .flatMap(line -> Wire.report(line).stream())
+            // The last report counts only once the worker has ended.
+            .filter(seen -> seen.state() == Report.State.RUNNING)
             .findFirst()
             .or(known::report);
     byPod.put(Meta.uid(pod), new Reading(now, report));

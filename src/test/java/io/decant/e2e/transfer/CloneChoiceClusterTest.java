@@ -137,7 +137,7 @@ class CloneChoiceClusterTest {
     claim.awaitAnnotation(Annotations.PHASE, "PrepClaim");
     String temporary = "tmp-pvc-" + Meta.uid(claim.get());
 
-    // The volume cannot be mounted, and then the pod is given a deadline to miss.
+    // The volume cannot be mounted, and then the pod is marked as an eviction would mark it.
     TestStorage.lose(new Claim(sandbox, temporary, false).awaitBound());
     storage.allow(Operation.RESIZE);
     assertThat(claim.awaitEvent("WorkerNotStarted").getMessage())
@@ -146,10 +146,14 @@ class CloneChoiceClusterTest {
     assertThat(Meta.annotations(prep)).containsEntry("linkerd.io/inject", "enabled");
     Cluster.admin()
         .resource(prep)
-        .patch(PatchContext.of(PatchType.JSON_MERGE), "{\"spec\": {\"activeDeadlineSeconds\": 1}}");
+        .subresource("status")
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            "{\"status\": {\"phase\": \"Failed\", \"message\": \"The node was low on memory.\"}}");
 
     claim.awaitAnnotation(Annotations.REASON, "WorkerStopped");
-    assertThat(claim.annotation(Annotations.CLONE_ERROR)).contains(Meta.name(prep), "deadline");
+    assertThat(claim.annotation(Annotations.CLONE_ERROR))
+        .contains(Meta.name(prep), "low on memory");
     assertThat(claim.phase()).isEqualTo("Pending");
   }
 

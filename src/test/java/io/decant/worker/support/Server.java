@@ -1,9 +1,9 @@
 package io.decant.worker.support;
 
-import java.io.InterruptedIOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
