@@ -1,6 +1,7 @@
 package io.decant.agent;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -53,7 +54,16 @@ final class LoopDevices {
   }
 
   private static Path attachToFreeDevice(Path image) throws IOException {
-    return Path.of(Programs.run("losetup", "--find", "--show", image.toString()));
+    String device = Programs.run("losetup", "--find", "--show", image.toString());
+    try {
+      // Through the page cache, data is cached twice and holes are read three times slower.
+      Programs.run("losetup", "--direct-io=on", device);
+    } catch (InterruptedIOException cancelled) {
+      throw cancelled;
+    } catch (IOException unsupported) {
+      // The pool's filesystem cannot do it, and the device works without.
+    }
+    return Path.of(device);
   }
 
   /** For devices that someone else detached. */
