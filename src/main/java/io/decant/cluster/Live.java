@@ -10,11 +10,15 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.eclipse.microprofile.faulttolerance.Retry;
 
 /** Reads past the caches, for the moment before an irreversible step. */
 @ApplicationScoped
 public class Live {
+  /** Admission sees names before Kubernetes checks them, and they become part of a URL. */
+  private static final Pattern POSSIBLE = Pattern.compile("[a-z0-9][a-z0-9.-]*");
+
   private final KubernetesClient client;
 
   @Inject
@@ -24,6 +28,10 @@ public class Live {
 
   @Retry(maxRetries = 2, delay = 100, jitter = 50, retryOn = KubernetesClientException.class)
   public <T extends HasMetadata> Optional<T> get(Class<T> kind, Key key) {
+    if (!POSSIBLE.matcher(key.name()).matches()
+        || !(key.namespace().isEmpty() || POSSIBLE.matcher(key.namespace()).matches())) {
+      return Optional.empty();
+    }
     var objects = client.resources(kind);
     return Optional.ofNullable(
         key.namespace().isEmpty()

@@ -51,6 +51,8 @@ class ValidationClusterTest {
                 assertThatThrownBy(() -> Dv.create(sandbox, "wrong", spec))
                     .as(spec)
                     .hasMessageContaining(advice));
+    assertThatThrownBy(() -> Dv.create(sandbox, "two words", BLANK + STORAGE))
+        .hasMessageContaining("RFC 1123");
   }
 
   @Test

@@ -103,8 +103,9 @@ class FanOutSoak {
     assertThat(
             new NodeAgent(Cluster.nodeA())
                 .run(
-                    "grep -ls \"$1\" /var/lib/decant/*/*/*/volume.json | wc -l",
-                    golden.namespace()))
+                    "grep -ls -e \"$1\" -e \"$2\" /var/lib/decant/*/*/*/volume.json | wc -l",
+                    golden.namespace(),
+                    tenant.namespace()))
         .as("stored volumes")
         .isEqualTo(Integer.toString(CLONES + 1));
   }
