@@ -23,7 +23,8 @@
   <variable name="upload.port" defaultValue="9444"/>
   <httpEndpoint id="upload" host="${http.host}" httpPort="-1" httpsPort="${upload.port}" protocolVersion="http/1.1">
     <sslOptions sslRef="uploadTls"/>
-    <httpOptions incomingBodyBufferSize="131072" readTimeout="60s"/>
+    <!-- The largest buffer that the server pools. A larger one is allocated anew for every read. -->
+    <httpOptions incomingBodyBufferSize="65536" readTimeout="60s"/>
   </httpEndpoint>
   <ssl id="uploadTls" keyStoreRef="defaultKeyStore"/>
   <httpDispatcher enableWelcomePage="false" trustedHeaderOrigin="none"/>

@@ -7,6 +7,7 @@ import io.decant.cluster.Starting;
 import io.decant.cluster.Watches;
 import io.decant.reconcile.Pass;
 import io.decant.reconcile.WorkQueue;
+import io.decant.upload.Places;
 import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.core.metrics.Histogram;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -14,7 +15,7 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import java.lang.management.ManagementFactory;
 
-/** The replica itself: its lease, queue, passes, API requests and heap. */
+/** The replica itself: its lease, queue, passes, uploads, API requests and heap. */
 @ApplicationScoped
 public class ControllerMetrics {
   private final Histogram queued;
@@ -27,7 +28,8 @@ public class ControllerMetrics {
       Leadership leadership,
       Dispatch dispatch,
       Watches watches,
-      ApiTraffic traffic) {
+      ApiTraffic traffic,
+      Places uploads) {
     queued =
         latency(
             metrics,
@@ -49,6 +51,10 @@ public class ControllerMetrics {
         "decant_leader",
         "1 on the replica that holds the lease.",
         report -> report.call(leadership.leading() ? 1 : 0));
+    metrics.gauge(
+        "decant_uploads_in_flight",
+        "Uploads that this replica is passing on.",
+        report -> report.call(uploads.taken()));
     metrics.gauge(
         "decant_heap_used_bytes",
         "The Java heap in use.",

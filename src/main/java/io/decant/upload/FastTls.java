@@ -4,7 +4,6 @@ import io.decant.cluster.Starting;
 import io.fabric8.kubernetes.api.model.Service;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
-import java.lang.foreign.MemorySegment;
 import java.security.Provider;
 import java.security.Security;
 import java.util.List;
@@ -23,13 +22,7 @@ class FastTls {
 
   void install(@Observes Starting event) {
     try {
-      Libcrypto.gcm(
-          true,
-          new byte[16],
-          new byte[Libcrypto.NONCE_BYTES],
-          new byte[1],
-          MemorySegment.ofArray(new byte[1]),
-          new byte[Libcrypto.TAG_BYTES]);
+      var _ = new OpenSslGcm(new byte[16]);
       Security.insertProviderAt(new OpenSsl(), 1);
     } catch (LinkageError missing) {
       LOG.warning(

@@ -21,12 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /** AES-GCM with TLS's parameters. Any others are refused, and so go to the JDK's own cipher. */
 final class GcmCipher extends CipherSpi {
-  private static final int TAG = Libcrypto.TAG_BYTES;
+  private static final int TAG = OpenSslGcm.TAG_BYTES;
 
   private final ByteArrayOutputStream header = new ByteArrayOutputStream();
   private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
   private boolean encrypt;
-  private byte[] key = {};
+  private @Nullable OpenSslGcm gcm;
   private byte[] nonce = {};
 
   @Override
@@ -34,9 +34,9 @@ final class GcmCipher extends CipherSpi {
       int mode, Key secret, AlgorithmParameterSpec parameters, SecureRandom random)
       throws InvalidKeyException, InvalidAlgorithmParameterException {
     if ((mode != Cipher.ENCRYPT_MODE && mode != Cipher.DECRYPT_MODE)
-        || !(parameters instanceof GCMParameterSpec gcm)
-        || gcm.getTLen() != TAG * Byte.SIZE
-        || gcm.getIV().length != Libcrypto.NONCE_BYTES) {
+        || !(parameters instanceof GCMParameterSpec spec)
+        || spec.getTLen() != TAG * Byte.SIZE
+        || spec.getIV().length != OpenSslGcm.NONCE_BYTES) {
       throw new InvalidAlgorithmParameterException("only a 96-bit nonce and a 128-bit tag");
     }
     byte[] encoded = secret.getEncoded();
@@ -44,8 +44,10 @@ final class GcmCipher extends CipherSpi {
       throw new InvalidKeyException("only 128 or 256 bits");
     }
     encrypt = mode == Cipher.ENCRYPT_MODE;
-    key = encoded;
-    nonce = gcm.getIV();
+    if (gcm == null || !gcm.hasKey(encoded)) {
+      gcm = new OpenSslGcm(encoded);
+    }
+    nonce = spec.getIV();
     header.reset();
     pending.reset();
   }
@@ -98,7 +100,7 @@ final class GcmCipher extends CipherSpi {
   }
 
   private void finish(MemorySegment input, MemorySegment output) throws AEADBadTagException {
-    if (nonce.length == 0) {
+    if (gcm == null || nonce.length == 0) {
       throw new IllegalStateException("a nonce serves one message");
     }
     byte[] once = nonce;
@@ -111,7 +113,7 @@ final class GcmCipher extends CipherSpi {
         encrypt ? new byte[TAG] : input.asSlice(text.byteSize()).toArray(ValueLayout.JAVA_BYTE);
     // OpenSSL allows no overlap but an exact one.
     text.copyFrom(input.asSlice(0, text.byteSize()));
-    if (!Libcrypto.gcm(encrypt, key, once, header.toByteArray(), text, tag)) {
+    if (!gcm.apply(encrypt, once, header.toByteArray(), text, tag)) {
       text.fill((byte) 0);
       throw new AEADBadTagException("Tag mismatch");
     }

@@ -13,19 +13,19 @@ import java.util.concurrent.TimeoutException;
 /** Passes one file on to its worker through a fixed buffer, and brings back the verdict. */
 final class Relay {
   /** With its length, a frame fills whole TLS records. */
-  private static final int FRAME = 256 << 10;
+  static final int FRAME = 128 << 10;
 
   /** A slow client's bytes go on after this long, so that progress shows. */
   private static final Duration GATHER = Duration.ofMillis(200);
 
-  private final Line line;
+  private final WorkerLine line;
   private final Payload payload;
   private final CompletableFuture<Optional<Report>> verdict;
   private final byte[] frame = new byte[FRAME];
   private long received;
   private boolean ended;
 
-  Relay(Line line, Payload payload, Executor threads) {
+  Relay(WorkerLine line, Payload payload, Executor threads) {
     this.line = line;
     this.payload = payload;
     // A worker may refuse an image from its first bytes, while the rest is still being sent.

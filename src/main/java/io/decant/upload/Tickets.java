@@ -1,5 +1,6 @@
 package io.decant.upload;
 
+import io.decant.access.Bearer;
 import io.decant.access.Identity;
 import io.decant.access.Reviews;
 import io.decant.api.Meta;
@@ -12,15 +13,12 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.time.Instant;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Issues upload tokens to those who may have them, and reads them back. */
 @ApplicationScoped
 public class Tickets {
   private static final long LONGEST_SECONDS = 300;
-  private static final Pattern BEARER = Pattern.compile("(?i)\\s*Bearer\\s+(\\S+)\\s*");
 
   private final Reviews reviews;
   private final Identity identity;
@@ -66,10 +64,12 @@ public class Tickets {
 
   /** Takes the value of an Authorization header. */
   public Ticket read(@Nullable String authorization) {
-    Matcher header = BEARER.matcher(Objects.requireNonNullElse(authorization, ""));
-    if (!header.matches()) {
-      throw new Refused(400, "Send the upload token in the header Authorization: Bearer <token>.");
-    }
-    return Ticket.read(header.group(1), identity.signer(), Instant.now());
+    String token =
+        Bearer.token(authorization)
+            .orElseThrow(
+                () ->
+                    new Refused(
+                        400, "Send the upload token in the header Authorization: Bearer <token>."));
+    return Ticket.read(token, identity.signer(), Instant.now());
   }
 }

@@ -23,9 +23,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
 
 /** Finds the worker that a ticket is for, and relays a file to it. Any replica can. */
@@ -34,9 +32,7 @@ public class Uploads {
   private static final Duration READY_WITHIN = Duration.ofSeconds(10);
   private static final Duration POLL = Duration.ofMillis(50);
 
-  private static final int MOST_AT_ONCE = 32;
-
-  private final Semaphore places = new Semaphore(MOST_AT_ONCE);
+  private final Places places;
   private final Caches caches;
   private final Temporaries temporaries;
   private final Identity identity;
@@ -45,11 +41,13 @@ public class Uploads {
 
   @Inject
   Uploads(
+      Places places,
       Caches caches,
       Temporaries temporaries,
       Identity identity,
       Live live,
       @Blocking ExecutorService threads) {
+    this.places = places;
     this.caches = caches;
     this.temporaries = temporaries;
     this.identity = identity;
@@ -57,21 +55,18 @@ public class Uploads {
     this.threads = threads;
   }
 
-  /** For exactly one task. No upload runs on a thread that serves probes, admission or passes. */
-  public Executor reserveThread() {
-    if (!places.tryAcquire()) {
-      throw new Refused(
-          503, "This replica is passing on " + MOST_AT_ONCE + " uploads already: try again later.");
-    }
-    return task ->
-        threads.execute(
-            () -> {
-              try {
-                task.run();
-              } finally {
-                places.release();
-              }
-            });
+  /** Runs an upload on a thread that serves no probe, admission or pass, if it gets a place. */
+  public void start(Ticket ticket, Runnable upload) {
+    String namespace = ticket.claim().namespace();
+    places.take(namespace);
+    threads.execute(
+        () -> {
+          try {
+            upload.run();
+          } finally {
+            places.free(namespace);
+          }
+        });
   }
 
   /** Refuses a ticket whose claim is gone, or closed. */
@@ -82,12 +77,12 @@ public class Uploads {
   /** As {@link Relay#run}. */
   public boolean send(Ticket ticket, Payload payload, Duration patience)
       throws InterruptedException {
-    try (Line line = connect(ticket, payload)) {
+    try (WorkerLine line = connect(ticket, payload)) {
       return new Relay(line, payload, threads).run(patience);
     }
   }
 
-  private Line connect(Ticket ticket, Payload payload) throws InterruptedException {
+  private WorkerLine connect(Ticket ticket, Payload payload) throws InterruptedException {
     var key = new TransferKey(identity.signer(), ticket.uid());
     Instant deadline = Instant.now().plus(READY_WITHIN);
     for (PersistentVolumeClaim claim = claim(ticket, 503); ; claim = claim(ticket, 409)) {
@@ -96,7 +91,7 @@ public class Uploads {
       Optional<InetAddress> worker = worker(claim);
       if (worker.isPresent()) {
         try {
-          return new Line(new InetSocketAddress(worker.get(), UploadWire.PORT), key, payload);
+          return new WorkerLine(new InetSocketAddress(worker.get(), UploadWire.PORT), key, payload);
         } catch (IOException notNow) {
           obstacle = "Its worker takes none: " + notNow.getMessage() + ".";
         }

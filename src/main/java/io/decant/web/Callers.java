@@ -1,5 +1,6 @@
 package io.decant.web;
 
+import io.decant.access.Bearer;
 import io.decant.access.Reviews;
 import io.fabric8.kubernetes.api.model.authentication.UserInfo;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -9,17 +10,13 @@ import jakarta.ws.rs.core.Response;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Identifies a caller by their Kubernetes token, and finds what they may see. */
 @ApplicationScoped
 public class Callers {
-  private static final Pattern BEARER = Pattern.compile("(?i)\\s*Bearer\\s+(\\S+)\\s*");
 
   /** An open status page asks again and again, about every namespace that has a transfer. */
   private static final Duration MEMORY = Duration.ofSeconds(10);
@@ -61,10 +58,8 @@ public class Callers {
   }
 
   private UserInfo identify(@Nullable String authorization) {
-    return Optional.ofNullable(authorization)
-        .map(BEARER::matcher)
-        .filter(Matcher::matches)
-        .flatMap(header -> reviews.authenticate(header.group(1)))
+    return Bearer.token(authorization)
+        .flatMap(reviews::authenticate)
         .orElseThrow(
             () -> new NotAuthorizedException("A Kubernetes bearer token is required.", "Bearer"));
   }

@@ -10,8 +10,10 @@ import io.decant.e2e.support.Curl;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Transfers;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /**
  * An upload beside an import of the same file, each from creating its claim until that is filled.
@@ -19,21 +21,41 @@ import java.util.concurrent.TimeUnit;
 final class UploadCases {
   private static final String FILE = "os.qcow2";
 
+  private static final int ROUNDS = 3;
+
+  private record Round(double importing, double uploading) {}
+
   private UploadCases() {}
 
   static List<Case> all() {
     return List.of(new Case("upload", UploadCases::upload));
   }
 
+  /** The round whose ratio is the median: one pair of timings is within the noise of the target. */
   private static List<Row> upload(Rig rig, Sandbox sandbox) {
     Curl curl = Curl.in(sandbox);
+    Round median =
+        Stream.generate(() -> round(rig, sandbox, curl))
+            .limit(ROUNDS)
+            .sorted(Comparator.comparingDouble(round -> round.uploading() / round.importing()))
+            .toList()
+            .get(ROUNDS / 2);
+    return List.of(
+        Row.relative(
+            "Upload " + FILE,
+            median.uploading(),
+            new Row.Yardstick("its import", median.importing()),
+            1.5));
+  }
+
+  private static Round round(Rig rig, Sandbox sandbox, Curl curl) {
     Path file = rig.file(FILE);
     Claim.Builder importing = Transfers.importing(large(sandbox, "imported"), rig.url(FILE));
-    var imported =
-        new Row.Yardstick("its import", Rig.time(() -> Transfers.follow(importing.create())));
+    double imported = Rig.time(() -> Transfers.follow(importing.create()));
     sandbox.empty();
+
     Claim.Builder uploading = large(sandbox, "disk").annotate(Annotations.UPLOAD_TARGET, "");
-    double seconds =
+    double uploaded =
         Rig.time(
             () -> {
               Claim claim = uploading.create();
@@ -46,7 +68,9 @@ final class UploadCases {
               Transfers.follow(claim);
             });
     rig.check("os.raw", new Claim(sandbox, "disk", false));
-    return List.of(Row.relative("Upload " + FILE, seconds, imported, 1.5));
+    sandbox.empty();
+    System.err.printf("    import %.2f s, upload %.2f s%n", imported, uploaded);
+    return new Round(imported, uploaded);
   }
 
   private static Claim.Builder large(Sandbox sandbox, String name) {

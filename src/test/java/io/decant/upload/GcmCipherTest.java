@@ -21,8 +21,12 @@ class GcmCipherTest {
   void itAgreesWithTheJdkAndRefusesAnyChangedBit() throws GeneralSecurityException {
     Cipher jdk = Cipher.getInstance(NAME, "SunJCE");
     Cipher ours = Cipher.getInstance(NAME, new FastTls.OpenSsl());
+    var key = new SecretKeySpec(bytes(16), "AES");
     for (int round = 0; round < 400; round++) {
-      var key = new SecretKeySpec(bytes(random.nextBoolean() ? 16 : 32), "AES");
+      // A key mostly serves several messages, also after a refused one.
+      if (random.nextInt(3) == 0) {
+        key = new SecretKeySpec(bytes(random.nextBoolean() ? 16 : 32), "AES");
+      }
       var nonce = new GCMParameterSpec(128, bytes(12));
       byte[] header = bytes(random.nextInt(14));
       byte[] text = bytes(round < 40 ? round : random.nextInt(17_000));

@@ -19,8 +19,6 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.concurrent.Callable;
-import java.util.concurrent.Executor;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.regex.Matcher;
@@ -42,6 +40,11 @@ public class UploadServlet extends HttpServlet {
   private static final Duration ASYNC_PATIENCE = Duration.ofSeconds(20);
 
   private static final Duration SYNC_PATIENCE = Duration.ofDays(1);
+
+  /** As {@link Uploads#send}. */
+  private interface Sending {
+    boolean send(InputStream body) throws InterruptedException;
+  }
 
   @Inject transient Tickets tickets;
   @Inject transient Uploads uploads;
@@ -70,7 +73,7 @@ public class UploadServlet extends HttpServlet {
         }
       }
     } catch (Refused refused) {
-      answer(response, refused.status(), String.valueOf(refused.getMessage()));
+      answer(response, refused);
     }
   }
 
@@ -85,47 +88,50 @@ public class UploadServlet extends HttpServlet {
     if (!form && type != null && type.toLowerCase(Locale.ROOT).contains("multipart/form-data")) {
       throw new Refused(400, "This path takes the bare file. Send a form to /v1beta1/upload-form.");
     }
-    Executor thread = uploads.reserveThread();
-    InputStream body = request.getInputStream();
+
+    Sending sending =
+        body ->
+            uploads.send(
+                ticket,
+                form ? Payload.form(body, length, type) : Payload.raw(body, length),
+                patience);
     AsyncContext exchange = request.startAsync();
     exchange.setTimeout(0);
-    thread.execute(
-        () -> {
-          try {
-            relay(
-                response,
-                body,
-                () ->
-                    uploads.send(
-                        ticket,
-                        form ? Payload.form(body, length, type) : Payload.raw(body, length),
-                        patience));
-          } catch (IOException gone) {
-            LOG.log(Level.FINE, "An upload's client has gone", gone);
-          } finally {
-
-            exchange.complete();
-          }
-        });
+    try {
+      uploads.start(ticket, () -> relay(exchange, response, sending));
+    } catch (Refused full) {
+      answer(response, full);
+      exchange.complete();
+    }
   }
 
-  private static void relay(
-      HttpServletResponse response, InputStream body, Callable<Boolean> upload) throws IOException {
+  private static void relay(AsyncContext exchange, HttpServletResponse response, Sending sending) {
     try {
-      answer(
-          response,
-          200,
-          upload.call()
-              ? "The upload is complete."
-              : "The upload is received, and is being converted.");
-    } catch (Refused refused) {
-      answer(response, refused.status(), String.valueOf(refused.getMessage()));
-    } catch (Exception fault) {
-      LOG.log(Level.WARNING, "An upload was not passed on", fault);
-      answer(response, 500, "The upload was not passed on; the controller's log has the cause.");
+      InputStream body = exchange.getRequest().getInputStream();
+      try {
+        answer(
+            response,
+            200,
+            sending.send(body)
+                ? "The upload is complete."
+                : "The upload is received, and is being converted.");
+      } catch (Refused refused) {
+        answer(response, refused);
+      } catch (InterruptedException | RuntimeException fault) {
+        LOG.log(Level.WARNING, "An upload was not passed on", fault);
+        answer(response, 500, "The upload was not passed on; the controller's log has the cause.");
+      }
+      // The container would otherwise read the rest on one of its own threads.
+      body.transferTo(OutputStream.nullOutputStream());
+    } catch (IOException gone) {
+      LOG.log(Level.FINE, "An upload's client has gone", gone);
+    } finally {
+      exchange.complete();
     }
-    // The container would otherwise read the rest on one of its own threads.
-    body.transferTo(OutputStream.nullOutputStream());
+  }
+
+  private static void answer(HttpServletResponse response, Refused refused) throws IOException {
+    answer(response, refused.status(), String.valueOf(refused.getMessage()));
   }
 
   private static void answer(HttpServletResponse response, int status, String message)

@@ -115,7 +115,11 @@ public record Curl(String address) {
 
   /** The same, expecting a certificate for another host. */
   public Answer callAs(String host, String path, String token, String... options) {
-    Process curl = start(host, path, token, options);
+    return answerOf(start(host, path, token, options));
+  }
+
+  /** Waits for a curl that this class started. */
+  public static Answer answerOf(Process curl) {
     try (InputStream printed = curl.getInputStream()) {
       String output = new String(printed.readAllBytes(), UTF_8);
       int split = output.length() - 3;
@@ -134,6 +138,11 @@ public record Curl(String address) {
         token,
         Stream.concat(Stream.of("-X", "POST", "--limit-rate", "25K"), Stream.of(options))
             .toArray(String[]::new));
+  }
+
+  /** An upload of whatever the caller writes to the process, until that closes its input. */
+  public Process pipe(String path, String token) {
+    return start(HOST, path, token, "-X", "POST", "-T", "-");
   }
 
   private Process start(String host, String path, String token, String... options) {

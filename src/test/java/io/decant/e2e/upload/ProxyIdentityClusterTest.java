@@ -15,6 +15,8 @@ import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Transfers;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,6 +30,26 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Isolated
 class ProxyIdentityClusterTest {
   private static final String HOST = "upload.example.test";
+
+  @Test
+  void aLoadBalancersAddressIsPublished() {
+    var service =
+        Cluster.admin().services().inNamespace(Cluster.NAMESPACE).withName("cdi-uploadproxy");
+    var merge = PatchContext.of(PatchType.JSON_MERGE);
+    try {
+      service.patch(merge, "{\"spec\": {\"type\": \"LoadBalancer\"}}");
+      service
+          .subresource("status")
+          .patch(
+              merge,
+              "{\"status\": {\"loadBalancer\": {\"ingress\": [{\"hostname\": \"lb.example.test\"}]}}}");
+      Await.until(
+          "its URL", () -> "https://lb.example.test".equals(Curl.published().uploadProxyURL()));
+    } finally {
+      service.patch(merge, "{\"spec\": {\"type\": \"ClusterIP\"}}");
+    }
+    Await.until("the URL to go", () -> Curl.published().uploadProxyURL() == null);
+  }
 
   @Test
   void aSecondReplicaServesUnderAPublishedNameAndANewAuthority(

@@ -12,8 +12,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
-import java.net.Proxy;
-import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateException;
@@ -26,16 +24,19 @@ import javax.net.ssl.X509TrustManager;
 import jdk.net.ExtendedSocketOptions;
 
 /** The proxy's connection to one worker, as {@link UploadWire} describes it. */
-final class Line implements AutoCloseable {
+final class WorkerLine implements AutoCloseable {
   private static final int GREETING_MILLIS = 5000;
   private static final int LONGEST_VERDICT = 16 << 10;
 
-  private final Socket socket = new Socket(Proxy.NO_PROXY);
+  /** A frame, with what TLS adds to it. */
+  private static final int BATCH_BYTES = Relay.FRAME + 1024;
+
+  private final BatchingSocket socket = new BatchingSocket(BATCH_BYTES);
   private final InputStream input;
   private final OutputStream output;
 
   /** Throws if the worker cannot be reached, is not the claim's, or is busy. */
-  Line(InetSocketAddress worker, TransferKey key, Payload payload) throws IOException {
+  WorkerLine(InetSocketAddress worker, TransferKey key, Payload payload) throws IOException {
     try {
       // A worker may be silent for long while it converts; one whose node has died must not be.
       socket.setKeepAlive(true);
@@ -72,7 +73,7 @@ final class Line implements AutoCloseable {
   /** The frame's bytes follow four that are left free for its length. */
   void send(byte[] frame, int length) throws IOException {
     ByteBuffer.wrap(frame).putInt(length);
-    output.write(frame, 0, Integer.BYTES + length);
+    socket.sendThrough(output, frame, Integer.BYTES + length);
   }
 
   /** Blocks until the worker gives its verdict; empty if the connection ends first. */
