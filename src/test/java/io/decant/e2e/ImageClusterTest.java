@@ -23,7 +23,7 @@ class ImageClusterTest {
       assertThat(shell.run("id -u")).isEqualTo("107");
       assertThat(shell.run("wget -qO- \"$1\"", url)).isEqualTo("hello");
       assertThat(shell.run("java -Xshare:on -version")).contains("version \"25");
-      assertThat(shell.run("qemu-img --version")).startsWith("qemu-img version");
+      assertThat(shell.run("decant-worker --help")).startsWith("Usage: decant-worker");
       assertThat(shell.run("find /opt/decant -name ltpa.keys -o -name '*.p12' -o -name server.env"))
           .isEmpty();
     }
