@@ -125,6 +125,11 @@ public final class Worker {
       }
       Report now = progress.running();
       long needed = Math.max(now.virtualSize(), Math.max(now.totalBytes(), now.doneBytes()));
+      // A preallocated disk takes all that it is grown to, and a blank one has no size of its own.
+      if (target.preallocate()) {
+        needed =
+            Math.max(needed, target.diskBytes() > 0 ? target.diskBytes() : target.claimBytes());
+      }
       throw Failure.permanent(
           "TooSmall",
           ("DataVolume too small to contain image: it needs up to %d bytes, and the volume of"

@@ -166,6 +166,12 @@ class StorageSystemTest {
     Path disk = lab.write("disk", Lab.noise(1, 16 * Lab.MIB));
     lab.load(Sources.file(disk), filesystem("ext4", 16, 16 * Lab.MIB))
         .failed("TooSmall", "needs up to 16777216", "volume of 16777216");
+
+    var preallocated =
+        new Target(
+            filesystem("ext4", 16, 0).volume(), "t", false, 16 * Lab.MIB, 0.06, 15 * Lab.MIB, true);
+    lab.load(new Sources(ImageSource.Kind.BLANK, ""), preallocated)
+        .failed("TooSmall", "needs up to 15728640");
   }
 
   @Test
