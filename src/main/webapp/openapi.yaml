@@ -10,7 +10,7 @@ security:
 paths:
   /status:
     get:
-      summary: Every transfer in brief
+      summary: In brief, every transfer that has a claim
       responses:
         "200": {description: The transfers, content: {application/json: {schema: {$ref: "#/components/schemas/Listing"}}}}
         default: {$ref: "#/components/responses/Problem"}

@@ -24,10 +24,7 @@ public record Condition(
       @Nullable List<Condition> before, String type, boolean holds, String reason, String message) {
     String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
     String status = holds ? "True" : "False";
-    Optional<Condition> same =
-        Objects.requireNonNullElse(before, List.<Condition>of()).stream()
-            .filter(old -> type.equals(old.type()) && status.equals(old.status()))
-            .findFirst();
+    Optional<Condition> same = find(before, type).filter(old -> status.equals(old.status()));
     return same.filter(old -> reason.equals(old.reason()) && message.equals(old.message()))
         .orElse(
             new Condition(
@@ -37,5 +34,15 @@ public record Condition(
                 message,
                 same.map(Condition::lastTransitionTime).orElse(now),
                 now));
+  }
+
+  public static Optional<Condition> find(@Nullable List<Condition> all, String type) {
+    return Objects.requireNonNullElse(all, List.<Condition>of()).stream()
+        .filter(each -> type.equals(each.type()))
+        .findFirst();
+  }
+
+  public boolean holds() {
+    return "True".equals(status);
   }
 }

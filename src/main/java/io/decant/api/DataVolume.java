@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class DataVolume extends CustomResource<DataVolume.Spec, DataVolume.Status>
     implements Namespaced {
   public static final String SUCCEEDED = "Succeeded";
+  public static final String FAILED = "Failed";
 
   private static final String EXTERNAL =
       "(has(self.pvc) && (has(self.pvc.dataSource) || has(self.pvc.dataSourceRef)))"
@@ -35,6 +36,10 @@ public final class DataVolume extends CustomResource<DataVolume.Spec, DataVolume
 
   public boolean succeeded() {
     return SUCCEEDED.equals(status().phase());
+  }
+
+  public boolean failed() {
+    return FAILED.equals(status().phase());
   }
 
   @ValidationRule(

@@ -33,11 +33,8 @@ public class Mounts {
         .sorted(Comparator.comparing(Meta::name));
   }
 
-  public Optional<String> writer(PersistentVolumeClaim claim) {
-    return users(claim)
-        .filter(pod -> Pods.canWrite(pod, Meta.name(claim)))
-        .map(Meta::name)
-        .findFirst();
+  public Optional<String> writer(Key claim) {
+    return users(claim).filter(pod -> Pods.canWrite(pod, claim.name())).map(Meta::name).findFirst();
   }
 
   /** The node that a claim is tied to for now, since it attaches to one node at a time. */

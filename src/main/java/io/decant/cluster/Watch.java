@@ -109,7 +109,7 @@ public final class Watch<T extends HasMetadata> {
     return Tolerance.unreadableField(object).isEmpty();
   }
 
-  String kind() {
+  public String kind() {
     return kind;
   }
 

@@ -152,8 +152,7 @@ public final class WorkerPod {
     worker.setCommand(List.of("decant-worker"));
     worker.setEnv(
         List.of(
-            // Kubernetes would expand $(NAME) in the user's text, and turns $$ back into $.
-            new EnvVar(Job.VARIABLE, Wire.encode(job).replace("$", "$$"), null),
+            new EnvVar(Job.VARIABLE, Wire.encode(job), null),
             new EnvVar(Job.VERBOSITY_VARIABLE, Integer.toString(workload.verbosity()), null)));
     spec.setContainers(List.of(confine(worker, workload)));
     if (imageToServe != null) {

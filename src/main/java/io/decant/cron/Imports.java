@@ -22,8 +22,6 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -119,13 +117,13 @@ class Imports {
       throw scheduled("DataVolume " + key.name() + " is new.");
     }
     DataVolume volume = found.get();
-    boolean failed = "Failed".equals(volume.status().phase());
+
     boolean polledSince = round.lastPoll().filter(Meta.created(volume)::isBefore).isPresent();
     boolean lost =
         volume.succeeded()
             && claim.isEmpty()
             && live.get(PersistentVolumeClaim.class, key).isEmpty();
-    if ((lost || (failed && polledSince)) && belongings.made(cron, volume)) {
+    if ((lost || (volume.failed() && polledSince)) && belongings.made(cron, volume)) {
       live.confirm(cron);
       writes.delete(volume);
       throw scheduled("DataVolume " + key.name() + " is being made again.");
@@ -137,7 +135,7 @@ class Imports {
       if (faulty(volume)) {
         throw Halt.retry("ImportFailed", detail);
       }
-      throw running.filter(now -> "True".equals(now.status())).isPresent()
+      throw running.filter(Condition::holds).isPresent()
           ? progressing("DataVolume " + key.name() + " is being filled.")
           : scheduled(detail);
     }
@@ -183,14 +181,12 @@ class Imports {
   }
 
   private static boolean faulty(DataVolume volume) {
-    return "Failed".equals(volume.status().phase())
+    return volume.failed()
         || running(volume).map(Condition::reason).filter(FAULTS::contains).isPresent();
   }
 
   private static Optional<Condition> running(DataVolume volume) {
-    return Objects.requireNonNullElse(volume.status().conditions(), List.<Condition>of()).stream()
-        .filter(condition -> "Running".equals(condition.type()))
-        .findAny();
+    return Condition.find(volume.status().conditions(), "Running");
   }
 
   private static Halt scheduled(String message) {

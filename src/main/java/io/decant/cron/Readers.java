@@ -76,7 +76,7 @@ class Readers {
     DataVolume.Source from = volume.getSpec().source();
     return from != null
         && !volume.succeeded()
-        && !"Failed".equals(volume.status().phase())
+        && !volume.failed()
         && is(source.snapshot() ? from.snapshot() : from.pvc(), volume, source);
   }
 

@@ -117,7 +117,7 @@ final class Round {
 
   boolean held(String type) {
     Condition condition = conditions.get(type);
-    return condition != null && "True".equals(condition.status());
+    return condition != null && condition.holds();
   }
 
   void condition(String type, boolean holds, String reason, String message) {

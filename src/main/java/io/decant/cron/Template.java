@@ -15,7 +15,6 @@ import io.decant.protocol.ImageSource;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -36,13 +35,7 @@ record Template(DataImportCron cron) {
   }
 
   Request request() {
-    return new Request(
-        origin(),
-        Request.content(spec().contentType()),
-        spec().preallocation(),
-        Meta.text(spec().priorityClassName()).orElse(null),
-        serviceAccount(),
-        0);
+    return Request.of(origin(), spec(), serviceAccount(), 0);
   }
 
   Optional<String> checksumUrl() {
@@ -50,11 +43,7 @@ record Template(DataImportCron cron) {
   }
 
   List<Need> needs() {
-    String namespace = Meta.namespace(cron);
-    return Stream.concat(
-            origin().needs(namespace).stream(),
-            Request.serviceAccountNeeds(namespace, serviceAccount()).stream())
-        .toList();
+    return Request.needs(Meta.namespace(cron), origin(), serviceAccount());
   }
 
   /** It asks for exactly that version, as far as the source can be asked. */

@@ -84,13 +84,7 @@ public class DataVolumeAdapter implements Adapter {
                         Origins.reference(volume).orElseThrow(),
                         key -> view.get(resources.dataSources(), key)));
     identity.grants().require(volume, gate.asked(volume), Origins.needs(volume, origin));
-    return new Request(
-        origin,
-        Request.content(spec.contentType()),
-        spec.preallocation(),
-        Meta.text(spec.priorityClassName()).orElse(null),
-        Meta.text(spec.serviceAccountName()).orElse(null),
-        diskBytes);
+    return Request.of(origin, spec, spec.serviceAccountName(), diskBytes);
   }
 
   private Optional<DataVolume> owner(PersistentVolumeClaim claim, View view) {

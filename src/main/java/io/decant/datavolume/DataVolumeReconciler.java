@@ -88,7 +88,7 @@ public class DataVolumeReconciler implements Reconciler {
     }
     DataVolume volume = found.get();
     Optional<PersistentVolumeClaim> claim = caches.claims().get(key);
-    boolean failedEarly = claim.isEmpty() && VolumeStatus.FAILED.equals(volume.status().phase());
+    boolean failedEarly = claim.isEmpty() && volume.failed();
     if (claim.isPresent() || failedEarly || Meta.deleting(volume)) {
       temporaries.discard(volume, _ -> true);
     }
@@ -143,7 +143,7 @@ public class DataVolumeReconciler implements Reconciler {
     String phase = String.valueOf(status.phase());
     if (!phase.equals(volume.status().phase()) && !phase.equals("Pending")) {
       String verb = Origins.verb(volume);
-      boolean over = phase.equals(DataVolume.SUCCEEDED) || phase.equals(VolumeStatus.FAILED);
+      boolean over = phase.equals(DataVolume.SUCCEEDED) || phase.equals(DataVolume.FAILED);
       events.normal(
           volume, over ? verb + phase : phase, "The DataVolume's phase is " + phase + ".");
     }

@@ -9,7 +9,6 @@ import io.decant.plan.Request;
 import io.decant.reconcile.Key;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Reads a DataVolume's source fields. */
 final class Origins {
@@ -61,10 +60,6 @@ final class Origins {
   }
 
   static List<Need> needs(DataVolume volume, Origin origin) {
-    String namespace = Meta.namespace(volume);
-    return Stream.concat(
-            origin.needs(namespace).stream(),
-            Request.serviceAccountNeeds(namespace, volume.getSpec().serviceAccountName()).stream())
-        .toList();
+    return Request.needs(Meta.namespace(volume), origin, volume.getSpec().serviceAccountName());
   }
 }

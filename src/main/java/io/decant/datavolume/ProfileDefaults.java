@@ -34,9 +34,7 @@ public class ProfileDefaults {
     this.policy = policy;
   }
 
-  /**
-   * The fields to set, by their JSON pointer below {@code spec}. Halts if there are no defaults.
-   */
+  /** The fields to set, by their JSON pointers. Halts if there are no defaults. */
   public Map<String, Object> of(PersistentVolumeClaim claim) {
     PersistentVolumeClaimSpec spec = claim.getSpec();
     String mode = NO_MODE.equals(spec.getVolumeMode()) ? null : spec.getVolumeMode();
@@ -56,16 +54,20 @@ public class ProfileDefaults {
         StorageChoice.of(asked, true, archive, caches.classes().list(), profiles::modes);
     Map<String, Object> fields =
         new TreeMap<>(
-            Map.of("accessModes", choice.accessModes(), "volumeMode", choice.volumeMode()));
+            Map.of(
+                "/spec/accessModes",
+                choice.accessModes(),
+                "/spec/volumeMode",
+                choice.volumeMode()));
     if (choice.className() != null) {
-      fields.put("storageClassName", choice.className());
+      fields.put("/spec/storageClassName", choice.className());
     }
     long bytes = spec.getResources() == null ? 0 : Claims.requestedBytes(claim);
     // A claim that is restored with its volume was enlarged when it was first made.
     if (bytes > 0 && Claims.volumeName(claim).isEmpty()) {
       double overhead = choice.block() ? 0 : policy.overhead(choice.className());
       fields.put(
-          "resources/requests/storage",
+          "/spec/resources/requests/storage",
           Sizes.quantity(profiles.claimBytes(bytes, overhead, choice.storageClass())));
     }
     return fields;

@@ -18,7 +18,6 @@ import java.util.Optional;
 
 /** Derives a DataVolume's status from its claim, or from the reason why it has none. */
 final class VolumeStatus {
-  static final String FAILED = "Failed";
 
   private static final String QUOTA = "ErrExceededQuota";
   private static final String LEGACY_WAIT = "WaitForFirstConsumer";
@@ -36,7 +35,7 @@ final class VolumeStatus {
     boolean claimRefused = why.reason().equals(QUOTA) || why.reason().equals("ErrClaimNotValid");
     return new DataVolume.Status(
         before.claimName(),
-        volume.succeeded() ? DataVolume.SUCCEEDED : failed ? FAILED : "Pending",
+        volume.succeeded() ? DataVolume.SUCCEEDED : failed ? DataVolume.FAILED : "Pending",
         Objects.requireNonNullElse(before.progress(), "N/A"),
         before.restartCount(),
         List.of(
@@ -86,7 +85,7 @@ final class VolumeStatus {
       return DataVolume.SUCCEEDED;
     }
     if (Claims.lost(claim) || State.of(claim).equals(Optional.of(State.FAILED))) {
-      return FAILED;
+      return DataVolume.FAILED;
     }
     boolean filled = !Origins.named(volume) || Completion.marked(claim);
     if (filled && (Claims.bound(claim) || Meta.has(claim, Annotations.POPULATED_FOR))) {

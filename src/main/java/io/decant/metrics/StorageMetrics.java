@@ -141,10 +141,7 @@ public class StorageMetrics {
   }
 
   private static boolean holds(@Nullable List<Condition> conditions, String type) {
-    return conditions != null
-        && conditions.stream()
-            .anyMatch(
-                condition -> type.equals(condition.type()) && "True".equals(condition.status()));
+    return Condition.find(conditions, type).filter(Condition::holds).isPresent();
   }
 
   private static Labels labels(StorageClass storageClass, StorageProfile.Status status) {

@@ -56,7 +56,7 @@ public class TransferMetrics {
             .register(metrics.registry());
     metrics.gauge(
         "decant_transfers",
-        "Claims that ask or have asked to be filled.",
+        "Requests to fill a claim, past and present.",
         this::count,
         "kind",
         "state");

@@ -2,12 +2,14 @@ package io.decant.plan;
 
 import io.decant.access.Need;
 import io.decant.api.Annotations;
+import io.decant.api.DataVolume;
 import io.decant.api.Meta;
 import io.decant.protocol.Job;
 import io.decant.reconcile.Key;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,18 @@ public record Request(
         0);
   }
 
+  /** The options as a DataVolume gives them. */
+  public static Request of(
+      Origin origin, DataVolume.Spec spec, @Nullable String serviceAccount, long diskBytes) {
+    return new Request(
+        origin,
+        content(spec.contentType()),
+        spec.preallocation(),
+        Meta.text(spec.priorityClassName()).orElse(null),
+        Meta.text(serviceAccount).orElse(null),
+        diskBytes);
+  }
+
   /** The same, with what a populator's own fields say in place of the claim's annotations. */
   public Request overriddenBy(
       @Nullable String contentType,
@@ -59,6 +73,14 @@ public record Request(
           throw Requests.invalid(
               "The content type \"" + contentType + "\" must be kubevirt or archive.");
     };
+  }
+
+  /** What a requester in {@code namespace} must be entitled to. */
+  public static List<Need> needs(String namespace, Origin origin, @Nullable String serviceAccount) {
+    return Stream.concat(
+            origin.needs(namespace).stream(),
+            serviceAccountNeeds(namespace, serviceAccount).stream())
+        .toList();
   }
 
   public static List<Need> serviceAccountNeeds(PersistentVolumeClaim claim) {

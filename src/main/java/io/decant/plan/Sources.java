@@ -66,7 +66,7 @@ public class Sources {
   /** The same, and nothing may be writing to it. */
   public PersistentVolumeClaim quietClaim(Origin.Stored origin, View view) {
     var claim = readyClaim(origin, view);
-    haltIf(mounts.writer(claim).map(pod -> Waits.sourceInUse(origin, pod)));
+    haltIf(mounts.writer(origin.key()).map(pod -> Waits.sourceInUse(origin, pod)));
     return claim;
   }
 
@@ -80,7 +80,7 @@ public class Sources {
 
   /** A pod that has the origin mounted writable. */
   public Optional<String> writer(Origin.Stored origin, View view) {
-    return claim(origin.key(), view).flatMap(mounts::writer);
+    return claim(origin.key(), view).map(Meta::key).flatMap(mounts::writer);
   }
 
   public Optional<String> notReady(PersistentVolumeClaim claim, View view) {

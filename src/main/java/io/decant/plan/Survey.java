@@ -107,7 +107,7 @@ public class Survey {
     String driver = caches.volumeOf(source).map(Claims::driver).orElse("");
     return new Facts.Source(
         sources.notReady(source, view).orElse(null),
-        mounts.writer(source).orElse(null),
+        mounts.writer(Meta.key(source)).orElse(null),
         driver,
         Claims.className(source),
         Claims.requestedBytes(source),

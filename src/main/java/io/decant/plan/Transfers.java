@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Every claim that asks, or once asked, to be filled. Any replica can tell, from its caches. */
+/** Every request to fill a claim, past or present. Any replica can tell, from its caches. */
 @ApplicationScoped
 public class Transfers {
   public static final List<String> KINDS = List.of("import", "upload", "clone");
@@ -39,23 +39,36 @@ public class Transfers {
 
   private final Caches caches;
   private final Requests requests;
+  private final Unclaimed unclaimed;
 
   @Inject
-  Transfers(Caches caches, Requests requests) {
+  Transfers(Caches caches, Requests requests, Unclaimed unclaimed) {
+    this.unclaimed = unclaimed;
     this.caches = caches;
     this.requests = requests;
   }
 
   public Stream<Seen> all() {
+    return Stream.concat(withClaims(), unclaimed.all());
+  }
+
+  public Stream<Seen> withClaims() {
     return among(caches.claims().list());
   }
 
   public Stream<Seen> in(String namespace) {
-    return among(caches.claims().list(namespace));
+    return Stream.concat(among(caches.claims().list(namespace)), unclaimed.in(namespace));
   }
 
   public Optional<Seen> of(Key claim) {
-    return among(caches.claims().get(claim).stream().toList()).findAny();
+    return among(caches.claims().get(claim).stream().toList())
+        .findAny()
+        .or(
+            () ->
+                unclaimed
+                    .in(claim.namespace())
+                    .filter(seen -> Meta.key(seen.claim()).equals(claim))
+                    .findAny());
   }
 
   private Stream<Seen> among(List<PersistentVolumeClaim> claims) {

@@ -8,6 +8,7 @@ public final class Waits {
   public static final String IN_PROGRESS = "InProgress";
   public static final String FOR_CONSUMER = "WaitForFirstConsumer";
   public static final String FOR_SOURCE = "CloneWithoutSource";
+  public static final String FOR_READY_SOURCE = "CloneSourceNotReady";
   public static final String FOR_VOLUME = "WaitingForVolume";
   public static final String FOR_WORKER = "WorkerStarting";
   public static final String FOR_TURN = "Queued";
@@ -32,7 +33,7 @@ public final class Waits {
 
   public static Outcome.Waiting sourceNotReady(Origin origin, String cause) {
     return new Outcome.Waiting(
-        "CloneSourceNotReady", "The source, " + origin.describe() + ", " + cause + ".");
+        FOR_READY_SOURCE, "The source, " + origin.describe() + ", " + cause + ".");
   }
 
   public static Outcome.Waiting sourceInUse(Origin origin, String pod) {

@@ -9,13 +9,10 @@ import io.decant.api.TypedName;
 import io.decant.api.VolumeCloneSource;
 import io.decant.cluster.Live;
 import io.decant.cluster.Resources;
-import io.decant.cluster.View;
-import io.decant.plan.Adapter;
 import io.decant.plan.Origin;
 import io.decant.plan.Request;
 import io.decant.plan.Requests;
 import io.decant.plan.Waits;
-import io.decant.reconcile.Halt;
 import io.decant.reconcile.Key;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -26,44 +23,26 @@ import java.util.stream.Stream;
 
 /** Builds a request from the VolumeCloneSource that a claim names. */
 @ApplicationScoped
-public class CloneSourceAdapter implements Adapter {
-  private final Resources resources;
+public class CloneSourceAdapter extends PopulatorAdapter<VolumeCloneSource> {
   private final Live live;
   private final Identity identity;
 
   @Inject
   CloneSourceAdapter(Resources resources, Live live, Identity identity) {
-    this.resources = resources;
+    super(resources.cloneSources(), Waits.FOR_SOURCE, true);
     this.live = live;
     this.identity = identity;
   }
 
   @Override
-  public Way way() {
-    return Way.POPULATOR;
+  String namespace(PersistentVolumeClaim claim) {
+    return Meta.annotation(claim, Annotations.SOURCE_NAMESPACE)
+        .or(() -> Meta.text(claim.getSpec().getDataSourceRef().getNamespace()))
+        .orElse(Meta.namespace(claim));
   }
 
   @Override
-  public Optional<Ask> ask(PersistentVolumeClaim claim, View view) {
-    return key(claim)
-        .map(
-            key ->
-                new Ask(
-                    this,
-                    true,
-                    false,
-                    PopulatorRef.revision(claim, view.get(resources.cloneSources(), key))));
-  }
-
-  @Override
-  public Request read(PersistentVolumeClaim claim, View view) {
-    Key key = key(claim).orElseThrow();
-    VolumeCloneSource populator =
-        view.get(resources.cloneSources(), key)
-            .orElseThrow(
-                () ->
-                    Halt.waiting(
-                        Waits.FOR_SOURCE, "The VolumeCloneSource " + key + " does not exist yet."));
+  Request read(PersistentVolumeClaim claim, VolumeCloneSource populator) {
     Origin.Stored origin = origin(populator);
     identity
         .grants()
@@ -72,7 +51,7 @@ public class CloneSourceAdapter implements Adapter {
             RequestAnnotations.asked(claim),
             withAccount(claim, origin.needs(Meta.namespace(claim))));
     if (Meta.text(populator.getSpec().source().namespace())
-        .filter(named -> !named.equals(key.namespace()))
+        .filter(named -> !named.equals(Meta.namespace(populator)))
         .isPresent()) {
       throw Requests.invalid("A VolumeCloneSource must be in its source's namespace.");
     }
@@ -100,17 +79,6 @@ public class CloneSourceAdapter implements Adapter {
 
   private static List<Need> withAccount(PersistentVolumeClaim claim, List<Need> needs) {
     return Stream.concat(needs.stream(), Request.serviceAccountNeeds(claim).stream()).toList();
-  }
-
-  private static Optional<Key> key(PersistentVolumeClaim claim) {
-    return PopulatorRef.name(claim, VolumeCloneSource.class)
-        .map(
-            name ->
-                new Key(
-                    Meta.annotation(claim, Annotations.SOURCE_NAMESPACE)
-                        .or(() -> Meta.text(claim.getSpec().getDataSourceRef().getNamespace()))
-                        .orElse(Meta.namespace(claim)),
-                    name));
   }
 
   private static Origin.Stored origin(VolumeCloneSource populator) {

@@ -6,14 +6,12 @@ import io.decant.api.Meta;
 import io.decant.api.Sizes;
 import io.decant.cluster.Caches;
 import io.decant.cluster.Mounts;
-import io.decant.cluster.Pods;
 import io.decant.protocol.AgentCommand;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Key;
 import io.decant.reconcile.Outcome;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
-import io.fabric8.kubernetes.api.model.Pod;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.time.Duration;
@@ -94,8 +92,7 @@ public class CloneSources {
     if (caches.claims().get(source).filter(CloneSources::isBeingFilled).isPresent()) {
       throw notReady(source, "has not been filled");
     }
-    Optional<Pod> writer =
-        mounts.users(source).filter(pod -> Pods.canWrite(pod, source.name())).findFirst();
+    Optional<String> writer = mounts.writer(source);
     if (writer.isEmpty()) {
       return;
     }
@@ -104,7 +101,7 @@ public class CloneSources {
     }
     throw Halt.waiting(
         "CloneSourceInUse",
-        "Pod " + Meta.name(writer.get()) + " can write to the source claim " + source.name() + ".");
+        "Pod " + writer.get() + " can write to the source claim " + source.name() + ".");
   }
 
   private static boolean isBeingFilled(PersistentVolumeClaim claim) {

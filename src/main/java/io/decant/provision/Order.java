@@ -4,13 +4,13 @@ import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
 import io.decant.api.Sizes;
+import io.decant.cluster.Topology;
 import io.decant.protocol.VolumeSpec;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeSpec;
-import io.fabric8.kubernetes.api.model.TopologySelectorTerm;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import java.util.List;
 import java.util.Map;
@@ -42,9 +42,7 @@ record Order(
   }
 
   boolean allows(Node node) {
-    List<TopologySelectorTerm> terms =
-        storageClass.map(StorageClass::getAllowedTopologies).orElse(List.of());
-    return terms.isEmpty() || terms.stream().anyMatch(term -> matches(term, node));
+    return storageClass.map(found -> Topology.of(found).test(node)).orElse(true);
   }
 
   /** The claim's volume, were it on that node. */
@@ -102,11 +100,5 @@ record Order(
             parameters.fsType(),
             Map.of());
     return plugin.template(wanted, Claims.block(claim));
-  }
-
-  private static boolean matches(TopologySelectorTerm term, Node node) {
-    return term.getMatchLabelExpressions().stream()
-        .allMatch(
-            rule -> Meta.label(node, rule.getKey()).filter(rule.getValues()::contains).isPresent());
   }
 }

@@ -56,9 +56,13 @@ public class PoolNotes implements Reconciler {
         .runningOn(key.name())
         .ifPresent(
             pod -> {
-              String json = new String(AgentWire.encode(figures(key.name())), UTF_8);
-              writes.annotate(pod, Map.of(PoolReport.ANNOTATION, json));
-              quietUntil.put(key, Instant.now().plus(PAUSE));
+              PoolReport.NodePools figures = figures(key.name());
+              if (PoolReport.noted(pod).filter(figures::isMuchAs).isEmpty()) {
+                writes.annotate(
+                    pod,
+                    Map.of(PoolReport.ANNOTATION, new String(AgentWire.encode(figures), UTF_8)));
+                quietUntil.put(key, Instant.now().plus(PAUSE));
+              }
             });
     return Outcome.done();
   }

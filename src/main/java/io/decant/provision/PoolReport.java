@@ -11,11 +11,13 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import tools.jackson.core.JacksonException;
 
 /**
  * Each node's pools, on any replica. Only the leader may ask the agents, so {@link PoolNotes}
- * leaves their answers on their pods. Promises are seconds old at most, and free space a minute.
+ * leaves their answers on their pods. Promises are seconds old at most, and free space a minute, to
+ * within 1%.
  */
 @ApplicationScoped
 public class PoolReport {
@@ -32,7 +34,31 @@ public class PoolReport {
       boolean available,
       List<PoolUsage> pools,
       int setAsideCount,
-      List<SetAside> setAside) {}
+      List<SetAside> setAside) {
+    /**
+     * Whether all that differs is free space, by under a hundredth: a shared disk's never stands
+     * still.
+     */
+    boolean isMuchAs(NodePools noted) {
+      List<PoolUsage> rounded =
+          pools.stream()
+              .map(
+                  pool ->
+                      noted.pools.stream()
+                          .filter(
+                              old ->
+                                  old.name().equals(pool.name())
+                                      && Math.abs(old.free() - pool.free()) < pool.capacity() / 100)
+                          .findAny()
+                          .map(
+                              old ->
+                                  new PoolUsage(
+                                      pool.name(), pool.capacity(), old.free(), pool.promised()))
+                          .orElse(pool))
+              .toList();
+      return noted.equals(new NodePools(node, available, rounded, setAsideCount, setAside));
+    }
+  }
 
   /** Storage that no PersistentVolume names. The claim is the last that it had. */
   public record SetAside(
@@ -61,19 +87,26 @@ public class PoolReport {
     return settings.overcommit();
   }
 
+  static Optional<NodePools> noted(Pod agent) {
+    try {
+      return Meta.annotation(agent, ANNOTATION)
+          .map(json -> AgentWire.decode(json.getBytes(UTF_8), NodePools.class));
+    } catch (JacksonException edited) {
+      return Optional.empty();
+    }
+  }
+
   private static NodePools read(Pod agent) {
     String node = agent.getSpec().getNodeName();
-    try {
-      byte[] json = Meta.annotation(agent, ANNOTATION).orElse("{}").getBytes(UTF_8);
-      NodePools noted = AgentWire.decode(json, NodePools.class);
-      return new NodePools(
-          node,
-          noted.available() && Readiness.isPodReady(agent),
-          noted.pools(),
-          noted.setAsideCount(),
-          noted.setAside());
-    } catch (JacksonException noneYet) {
-      return new NodePools(node, false, List.of(), 0, List.of());
-    }
+    return noted(agent)
+        .map(
+            noted ->
+                new NodePools(
+                    node,
+                    noted.available() && Readiness.isPodReady(agent),
+                    noted.pools(),
+                    noted.setAsideCount(),
+                    noted.setAside()))
+        .orElseGet(() -> new NodePools(node, false, List.of(), 0, List.of()));
   }
 }

@@ -1,7 +1,5 @@
 package io.decant.web;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.decant.access.Admission;
 import io.decant.access.Gate;
 import io.decant.api.Annotations;
@@ -9,9 +7,6 @@ import io.decant.api.Json;
 import io.decant.cluster.Dispatch;
 import io.decant.reconcile.Halt;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.StatusBuilder;
-import io.fabric8.kubernetes.api.model.admission.v1.AdmissionResponseBuilder;
-import io.fabric8.kubernetes.api.model.admission.v1.AdmissionReviewBuilder;
 import io.fabric8.kubernetes.api.model.authentication.UserInfo;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -23,8 +18,6 @@ import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.MediaType;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Base64;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.logging.Level;
@@ -42,9 +35,6 @@ public class AdmissionResource {
   private static final Logger LOG = Logger.getLogger(AdmissionResource.class.getName());
   private static final KubernetesSerialization JSON = Json.SERIALIZATION;
 
-  /** Twice what the API server accepts for an object, since an update carries two. */
-  private static final int LARGEST_REVIEW = 7 << 20;
-
   private final Admission admission;
   private final Dispatch dispatch;
   private final Map<String, Gate> gates;
@@ -61,29 +51,22 @@ public class AdmissionResource {
   @POST
   @Produces(MediaType.APPLICATION_JSON)
   public String review(InputStream body) throws IOException {
-    JsonNode request =
-        JSON.unmarshal(new String(body.readNBytes(LARGEST_REVIEW), UTF_8), JsonNode.class)
-            .path("request");
-    AdmissionResponseBuilder response =
-        new AdmissionResponseBuilder().withUid(request.path("uid").asString()).withAllowed(true);
-    Gate gate = gates.get(request.path("kind").path("kind").asString());
+    var review = new Review(body);
+    Gate gate = gates.get(review.request().path("kind").path("kind").asString());
     if (gate != null && dispatch.standDown().isEmpty()) {
       try {
-        decide(gate, request, response);
+        decide(gate, review);
       } catch (Halt refusal) {
-        response
-            .withAllowed(false)
-            .withStatus(
-                new StatusBuilder().withCode(403).withMessage(refusal.getMessage()).build());
+        review.refuse(403, refusal);
       }
     }
-    UnknownFields.of(request.path("object"))
-        .forEach(
-            field -> response.addToWarnings("Decant keeps " + field + " but does not act on it"));
-    return JSON.asJson(new AdmissionReviewBuilder().withResponse(response.build()).build());
+    UnknownFields.of(review.request().path("object"))
+        .forEach(field -> review.warn("Decant keeps " + field + " but does not act on it"));
+    return review.answer();
   }
 
-  private void decide(Gate gate, JsonNode request, AdmissionResponseBuilder response) {
+  private void decide(Gate gate, Review review) {
+    JsonNode request = review.request();
     JsonNode written = request.path("object");
     Optional<String> grant = Optional.empty();
     try {
@@ -105,12 +88,7 @@ public class AdmissionResource {
           present.isObject() ? (ObjectNode) present : JsonNodeFactory.instance.objectNode();
       annotations.remove(Annotations.GRANT);
       grant.ifPresent(signed -> annotations.put(Annotations.GRANT, signed));
-      String patch =
-          JSON.asJson(
-              List.of(Map.of("op", "add", "path", "/metadata/annotations", "value", annotations)));
-      response
-          .withPatchType("JSONPatch")
-          .withPatch(Base64.getEncoder().encodeToString(patch.getBytes(UTF_8)));
+      review.set(Map.of("/metadata/annotations", annotations));
     }
   }
 }

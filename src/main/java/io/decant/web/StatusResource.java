@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Lists transfers, for the namespaces whose claims the caller may list. */
+/** Lists the transfers that have a claim, for the namespaces whose claims the caller may list. */
 @Path("status")
 @ApplicationScoped
 public class StatusResource {
@@ -40,7 +40,7 @@ public class StatusResource {
     return new Listing(
         dispatch.standDown().orElse(null),
         transfers
-            .all()
+            .withClaims()
             .map(TransferStatus::of)
             .filter(transfer -> visible.test(transfer.namespace()))
             .sorted(

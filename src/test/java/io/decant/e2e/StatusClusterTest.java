@@ -11,6 +11,7 @@ import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Browser;
 import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.ControllerHttp;
+import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.Host;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
@@ -24,6 +25,7 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -103,6 +105,40 @@ class StatusClusterTest {
         "size must be");
     assertProblem("nothing", tenant.token(), 404, "openapi.yaml");
     assertThat(http.get("/openapi.yaml", "").body()).startsWith("openapi:");
+  }
+
+  @Test
+  void aDataVolumeIsListedBeforeItHasAClaim() {
+    Dv.create(
+        sandbox,
+        "classless",
+        Dv.fromUrl("http://127.0.0.1/os.img?signature=hidden") + Dv.storage("absent", "1Gi"));
+    Dv.create(
+        sandbox,
+        "early",
+        "sourceRef: {kind: DataSource, name: later}, " + Dv.storage("decant-local", ""));
+
+    Await.asserted(
+        () ->
+            assertThat(
+                    get("transfers?order=urgency")
+                        .path("items")
+                        .valueStream()
+                        .map(
+                            item ->
+                                Stream.of("name", "state", "waitingFor", "source")
+                                    .map(field -> item.path(field).asString(""))
+                                    .toList()))
+                .containsExactly(
+                    List.of("classless", "Error", "ErrClaimNotValid", "http://127.0.0.1/os.img"),
+                    List.of(
+                        "early",
+                        "Waiting",
+                        "NotFound",
+                        "DataSource " + sandbox.namespace() + "/later")));
+    assertThat(get("transfers/" + sandbox.namespace() + "/classless").path("message").asString())
+        .contains("storage class absent");
+    assertThat(get("status").path("transfers")).isEmpty();
   }
 
   @Test

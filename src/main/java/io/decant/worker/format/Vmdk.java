@@ -6,22 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** A sparse VMDK, compressed or not, whose header says where its two levels of tables are. */
-record Vmdk(VmdkHeader header) implements Layout {
-  @Override
-  public String name() {
-    return "VMDK";
-  }
-
-  @Override
-  public long virtualSize() {
-    return header.virtualSize();
-  }
-
-  @Override
-  public int clusterBytes() {
-    return header.grainBytes();
-  }
-
+record Vmdk(VmdkHeader header) implements VmdkLayout {
   @Override
   public void start(ReadingOrder order) throws Failure {
     order.addTopTable(Kind.DIRECTORY, header.directory(), header.directoryEntries(), Integer.BYTES);

@@ -13,7 +13,7 @@ import java.util.Map;
  * A stream-optimized VMDK whose tables follow its data, as in an OVA. It is read by the markers in
  * front of its grains, and the tables, which QEMU would go by, must turn out to agree with them.
  */
-final class VmdkStream implements Layout {
+final class VmdkStream implements VmdkLayout {
   private static final int END = 0;
   private static final int GRAIN_TABLE = 1;
   private static final int DIRECTORY = 2;
@@ -39,18 +39,8 @@ final class VmdkStream implements Layout {
   }
 
   @Override
-  public String name() {
-    return "VMDK";
-  }
-
-  @Override
-  public long virtualSize() {
-    return header.virtualSize();
-  }
-
-  @Override
-  public int clusterBytes() {
-    return header.grainBytes();
+  public VmdkHeader header() {
+    return header;
   }
 
   @Override

@@ -83,7 +83,7 @@ public final class Disk {
 
   /** Prints {@link #checksum} if the claim starts with this disk. */
   public static String checksumScript(Claim claim) {
-    return "head -c %d %s | sha256sum | cut -c-64".formatted(SIZE, path(claim));
+    return Transfers.checksumScript(claim, SIZE, "sha256sum | cut -c-64");
   }
 
   public String checksum() {
