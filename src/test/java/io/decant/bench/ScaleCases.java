@@ -35,7 +35,7 @@ import org.awaitility.Awaitility;
 /**
  * The shipped controller beside a crowd, on a control plane of its own whose storage is simulated.
  */
-final class ScaleCases {
+public final class ScaleCases {
   private static final String NAMESPACE = "default";
   private static final int REQUESTS = 200;
   private static final Duration IDLE = Duration.ofSeconds(30);
@@ -53,11 +53,19 @@ final class ScaleCases {
     this.controller = controller;
   }
 
+  /** {@code ./dev bench scale}, which needs no cluster. */
+  public static void main(String[] arguments) {
+    List<Row> rows = measure();
+    System.out.println(Row.HEADER);
+    rows.forEach(row -> System.out.println(row.format("scale")));
+    System.exit(0);
+  }
+
   static List<Case> all() {
     return List.of(new Case("scale", (_, _) -> measure()));
   }
 
-  static List<Row> measure() {
+  private static List<Row> measure() {
     try (var plane = new ControlPlane(Crowd::seed, Duration.ofSeconds(15));
         var world = new World(plane.admin());
         var controller = new ShippedController(plane)) {

@@ -25,6 +25,10 @@ record Kubelet(World world) {
     if (Pods.phase(pod).equals(Pods.PENDING) && canMount(pod)) {
       world.once("start", pod, () -> report(pod, Pods.RUNNING, Map.of("running", Map.of())));
     } else if (Pods.phase(pod).equals(Pods.RUNNING)) {
+      // Only a poll mounts nothing.
+      if (Pods.claims(pod).isEmpty()) {
+        succeed(pod);
+      }
       mounted(pod, "target").ifPresent(target -> work(pod, target));
     }
   }
@@ -59,7 +63,7 @@ record Kubelet(World world) {
                   "\"status\": {\"conditions\": null, \"capacity\": {\"storage\": \"%d\"}}"
                       .formatted(Claims.requestedBytes(target))));
       succeed(pod);
-    } else if (job.startsWith("{\"Import\"")) {
+    } else if (job.startsWith("{\"Import\"") || job.startsWith("{\"Upload\"")) {
       fill(pod, target, "image");
     } else {
       Optional<Pod> reader = job.startsWith("{\"Copy\"") ? Optional.of(pod) : senderFor(pod);
@@ -93,7 +97,17 @@ record Kubelet(World world) {
   }
 
   private void succeed(Pod pod) {
-    String last = Wire.encode(new Report(Report.State.SUCCEEDED, "", "", 1, 1, 1, 1, Map.of()));
+    String last =
+        Wire.encode(
+            new Report(
+                Report.State.SUCCEEDED,
+                "",
+                "",
+                1,
+                1,
+                1,
+                1,
+                Map.of(Job.Poll.DIGEST, "etag:0123456789ab")));
     world.once(
         "end",
         pod,

@@ -133,6 +133,20 @@ class ReplicasSystemTest {
       missed.create();
       awaitDone(missed);
       assertThat(refused).contains("datavolumes", "persistentvolumeclaims");
+
+      Await.until("every watch", watches::dead, List::isEmpty);
+      proxy.interfere(
+          new Interference() {
+            @Override
+            public Reply answer(Call call, Supplier<Reply> forward) {
+              return lists(call) ? silence(NEVER) : forward.get();
+            }
+          });
+      proxy.expireWatches();
+      Await.until(
+          "liveness to fail while no list is answered",
+          watches::dead,
+          dead -> dead.contains("DataVolume"));
     }
   }
 

@@ -3,9 +3,12 @@ package io.decant.lab;
 import io.decant.access.Admission;
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
+import io.decant.api.DataImportCron;
+import io.decant.api.DataSource;
 import io.decant.api.DataVolume;
 import io.decant.api.Json;
 import io.decant.api.Meta;
+import io.decant.api.NamespacedName;
 import io.decant.api.Sizes;
 import io.decant.api.VolumeSnapshot;
 import io.decant.api.VolumeSnapshotContent;
@@ -108,6 +111,20 @@ final class Scene {
     manifest = Json.SERIALIZATION.asJson(volume);
   }
 
+  /** One whose deletion takes its imports and its DataSource along. */
+  void draftCron(String source, String className) {
+    manifest =
+        """
+      apiVersion: cdi.kubevirt.io/v1beta1
+      kind: DataImportCron
+      metadata: {name: target}
+      spec:
+        {schedule: '@yearly', managedDataSource: target, retentionPolicy: None,
+         template: {spec: {source: {%s}, storage: {storageClassName: %s, resources: {requests: {storage: 1Mi}}}}}}
+      """
+            .formatted(source, className);
+  }
+
   void draftClaim(String className, String annotations) {
     manifest = claim("target", className, annotations);
   }
@@ -131,7 +148,9 @@ final class Scene {
 
   void delete() {
     Class<? extends HasMetadata> kind =
-        manifest.contains("DataVolume") ? DataVolume.class : PersistentVolumeClaim.class;
+        manifest.contains("DataImportCron")
+            ? DataImportCron.class
+            : manifest.contains("DataVolume") ? DataVolume.class : PersistentVolumeClaim.class;
     lab.admin().resources(kind).inNamespace(name).withName("target").delete();
   }
 
@@ -141,6 +160,8 @@ final class Scene {
   List<String> state() {
     Stream<String> objects =
         Stream.<Store<? extends HasMetadata>>of(
+                world.crons,
+                world.dataSources,
                 world.dataVolumes,
                 world.claims,
                 world.volumes,
@@ -181,10 +202,25 @@ final class Scene {
         .removeIf(
             key ->
                 key.contains("kubernetes.io/")
-                    || Set.of(Annotations.TIMELINE, Annotations.GRANT, Annotations.SEAL)
+                    || Set.of(
+                            Annotations.TIMELINE,
+                            Annotations.GRANT,
+                            Annotations.SEAL,
+                            "decant.io/importOf")
                         .contains(key));
     String detail =
         switch (object) {
+          case DataImportCron cron ->
+              Stream.ofNullable(cron.status().conditions())
+                  .flatMap(List::stream)
+                  .map(condition -> condition.type() + "=" + condition.status())
+                  .toList()
+                  .toString();
+          case DataSource source ->
+              Stream.ofNullable(source.getSpec().source().pvc())
+                  .map(NamespacedName::name)
+                  .toList()
+                  .toString();
           case DataVolume volume ->
               volume.status().phase()
                   + " "

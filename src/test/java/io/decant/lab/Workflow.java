@@ -9,6 +9,8 @@ import java.util.regex.Pattern;
 enum Workflow {
   IMPORT("image"),
   IMPORT_IN_PLACE("image"),
+  UPLOAD("image"),
+  CRON("image"),
   CSI_CLONE_AND_GROW("gold"),
   SNAPSHOT_CLONE("gold"),
   RESTORE_SNAPSHOT("gold"),
@@ -39,6 +41,8 @@ enum Workflow {
       case IMPORT ->
           scene.draftDataVolume(admitting, "http: {url: " + URL + "}", "copy", "1Mi", "");
       case IMPORT_IN_PLACE -> scene.draftClaim("copy", Annotations.IMPORT + "endpoint: " + URL);
+      case UPLOAD -> scene.draftDataVolume(admitting, "upload: {}", "copy", "1Mi", "");
+      case CRON -> scene.draftCron("http: {url: " + URL + "}", "copy");
       case CSI_CLONE_AND_GROW ->
           scene.draftDataVolume(
               admitting, "pvc: " + scene.golden("csi-clone", true), "csi-clone", "2Mi", "");
@@ -81,6 +85,19 @@ enum Workflow {
   boolean isDone(List<String> state) {
     String all = String.join("\n", state);
     return switch (this) {
+      case CRON ->
+          all.contains("UpToDate=True")
+              && all.contains("holds <image> finalizers []")
+              && state.stream()
+                  .map(line -> line.split(" ", 2)[0])
+                  .toList()
+                  .equals(
+                      List.of(
+                          "DataImportCron",
+                          "DataSource",
+                          "DataVolume",
+                          "PersistentVolume",
+                          "PersistentVolumeClaim"));
       case DELETE -> state.isEmpty();
       case PROVISION ->
           all.contains("target Bound 1048576") && all.contains("Storage PUBLISHED 1048576");

@@ -1,6 +1,8 @@
 package io.decant.lab;
 
 import io.decant.api.Claims;
+import io.decant.api.DataImportCron;
+import io.decant.api.DataSource;
 import io.decant.api.DataVolume;
 import io.decant.api.Meta;
 import io.decant.api.VolumeSnapshot;
@@ -38,6 +40,8 @@ public final class World implements AutoCloseable {
   final Store<VolumeSnapshot> snapshots;
   final Store<VolumeSnapshotContent> snapshotContents;
   final Store<DataVolume> dataVolumes;
+  final Store<DataSource> dataSources;
+  final Store<DataImportCron> crons;
 
   /** By the name of a volume or snapshot content. */
   final Map<String, String> data = new ConcurrentHashMap<>();
@@ -56,6 +60,8 @@ public final class World implements AutoCloseable {
     snapshotContents = admin.resources(VolumeSnapshotContent.class).inform().getStore();
     dataVolumes =
         admin.resources(DataVolume.class).inAnyNamespace().withoutLabel(CROWD).inform().getStore();
+    dataSources = admin.resources(DataSource.class).inAnyNamespace().inform().getStore();
+    crons = admin.resources(DataImportCron.class).inAnyNamespace().inform().getStore();
     Thread.ofPlatform().daemon().start(this::run);
   }
 

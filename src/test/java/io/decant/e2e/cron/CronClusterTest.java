@@ -16,6 +16,7 @@ import io.decant.e2e.storage.TestStorage;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.ControllerHttp;
 import io.decant.e2e.support.Disk;
 import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.FileServer;
@@ -206,6 +207,40 @@ class CronClusterTest {
                 .getItems())
         .map(Meta::name)
         .containsExactlyInAnyOrder(old, latest);
+  }
+
+  @Test
+  void aFailedImportIsMadeAgainAndWhatIsInItsWayIsLeftAlone(FileServer server) throws IOException {
+    var served = new AtomicReference<>(second);
+    String url =
+        server.serve("os.img", exchange -> server.file(served.get().bytes()).handle(exchange));
+    String spec =
+        SELDOM + ", checksumURL: '" + server.serve("sum", first.checksum().getBytes(UTF_8)) + "'";
+    Claim squatter = sandbox.claim("os-" + first.checksum().substring(0, 12)).create();
+
+    Cron cron = Cron.create(sandbox, "os", Dv.fromUrl(url) + LOCAL, spec);
+    assertThat(cron.awaitCondition("UpToDate", "NameTaken").message()).contains(squatter.name());
+    assertThat(cron.dataVolumes()).isEmpty();
+
+    squatter.resource().delete();
+    assertThat(cron.awaitCondition("UpToDate", "ImportFailed").message())
+        .containsIgnoringCase("checksum mismatch");
+    assertThat(cron.dataSource().getSpec().source().pvc()).isNull();
+    try (var http = new ControllerHttp()) {
+      assertThat(http.metric("kubevirt_cdi_dataimportcron_outdated")).isPositive();
+    }
+
+    served.set(first);
+    cron.pollNow();
+    first.assertIn(new Claim(sandbox, cron.awaitImportAfter(""), false));
+
+    sandbox.create(
+        "---\n{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataImportCron, metadata: {name: rival}, spec: {managedDataSource: os, template: {spec: {%s}}, %s}}"
+            .formatted(Dv.fromUrl(url) + LOCAL, SELDOM));
+    var rival = new Cron(sandbox, "rival");
+    assertThat(rival.awaitCondition("UpToDate", "DataSourceAlreadyManaged").message())
+        .contains("DataImportCron os");
+    assertThat(rival.dataVolumes()).isEmpty();
   }
 
   @Test
