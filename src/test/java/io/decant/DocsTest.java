@@ -52,6 +52,20 @@ class DocsTest {
   }
 
   @Test
+  void troubleshootingNamesEveryReasonThatEndsAPassOrAWorker() throws IOException {
+    Set<String> reasons = new TreeSet<>();
+    for (Path source : files("src/main/java", ".java")) {
+      reasons.addAll(
+          matches(
+              "(?:Halt\\.\\w+|permanent|retry)\\(\\s*\"([A-Z]\\w+)\"", Files.readString(source)));
+    }
+
+    assertThat(reasons).hasSizeGreaterThan(40);
+    assertThat(matches("`(\\w+)`", Files.readString(Path.of("docs/troubleshooting.md"))))
+        .containsAll(reasons);
+  }
+
+  @Test
   void everyLinkLeadsToAFileAndItsHeading() throws IOException {
     List<Path> pages = new ArrayList<>(files("docs", ".md"));
     pages.add(Path.of("README.md"));
