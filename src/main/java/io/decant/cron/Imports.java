@@ -117,7 +117,6 @@ class Imports {
       throw scheduled("DataVolume " + key.name() + " is new.");
     }
     DataVolume volume = found.get();
-
     boolean polledSince = round.lastPoll().filter(Meta.created(volume)::isBefore).isPresent();
     boolean lost =
         volume.succeeded()

@@ -18,7 +18,6 @@ import java.util.Optional;
 
 /** Derives a DataVolume's status from its claim, or from the reason why it has none. */
 final class VolumeStatus {
-
   private static final String QUOTA = "ErrExceededQuota";
   private static final String LEGACY_WAIT = "WaitForFirstConsumer";
 

@@ -12,6 +12,7 @@ import jakarta.inject.Inject;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import tools.jackson.core.JacksonException;
 
 /**
@@ -40,23 +41,20 @@ public class PoolReport {
      * still.
      */
     boolean isMuchAs(NodePools noted) {
-      List<PoolUsage> rounded =
+      return withoutFreeSpace().equals(noted.withoutFreeSpace())
+          && IntStream.range(0, pools.size())
+              .allMatch(
+                  i ->
+                      Math.abs(pools.get(i).free() - noted.pools.get(i).free())
+                          < pools.get(i).capacity() / 100);
+    }
+
+    private NodePools withoutFreeSpace() {
+      List<PoolUsage> steady =
           pools.stream()
-              .map(
-                  pool ->
-                      noted.pools.stream()
-                          .filter(
-                              old ->
-                                  old.name().equals(pool.name())
-                                      && Math.abs(old.free() - pool.free()) < pool.capacity() / 100)
-                          .findAny()
-                          .map(
-                              old ->
-                                  new PoolUsage(
-                                      pool.name(), pool.capacity(), old.free(), pool.promised()))
-                          .orElse(pool))
+              .map(pool -> new PoolUsage(pool.name(), pool.capacity(), 0, pool.promised()))
               .toList();
-      return noted.equals(new NodePools(node, available, rounded, setAsideCount, setAside));
+      return new NodePools(node, available, steady, setAsideCount, setAside);
     }
   }
 

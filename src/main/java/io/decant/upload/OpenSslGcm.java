@@ -14,8 +14,8 @@ import java.security.MessageDigest;
 import java.security.ProviderException;
 
 /**
- * OpenSSL's AES-GCM under one key, for one short message at a time. Preparing a key costs about as
- * much as a TLS record does, so a connection keeps its instance.
+ * OpenSSL's AES-GCM under one key, for one short message at a time. A connection keeps its
+ * instance, so that the key is prepared once and not for each TLS record.
  */
 final class OpenSslGcm {
   static final int NONCE_BYTES = 12;

@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** Identifies a caller by their Kubernetes token, and finds what they may see. */
 @ApplicationScoped
 public class Callers {
-
   /** An open status page asks again and again, about every namespace that has a transfer. */
   private static final Duration MEMORY = Duration.ofSeconds(10);
 

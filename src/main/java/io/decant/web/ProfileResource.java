@@ -18,7 +18,6 @@ import java.io.InputStream;
 @Path("profile")
 @ApplicationScoped
 public class ProfileResource {
-
   private final ProfileDefaults defaults;
   private final Dispatch dispatch;
 

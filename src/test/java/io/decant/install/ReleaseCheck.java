@@ -133,14 +133,7 @@ class ReleaseCheck {
 
   private static void evictTheLeaderAndFailToEvictItsStandby() {
     var admin = Cluster.admin();
-    String leader =
-        admin
-            .leases()
-            .inNamespace(Cluster.NAMESPACE)
-            .withName(Cluster.CONTROLLER)
-            .require()
-            .getSpec()
-            .getHolderIdentity();
+    String leader = Cluster.leader();
     Map<Boolean, Pod> byLeading =
         Cluster.podsOf(Cluster.CONTROLLER).stream()
             .collect(Collectors.toMap(pod -> Meta.name(pod).equals(leader), pod -> pod));

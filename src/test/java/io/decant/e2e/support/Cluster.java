@@ -100,6 +100,17 @@ public final class Cluster {
         .orElseThrow();
   }
 
+  /** The name of the pod that holds the Lease. */
+  public static String leader() {
+    return ADMIN
+        .leases()
+        .inNamespace(NAMESPACE)
+        .withName(CONTROLLER)
+        .require()
+        .getSpec()
+        .getHolderIdentity();
+  }
+
   /** Kills the controller and returns at once. A test that does this must be {@code @Isolated}. */
   public static void killController() {
     podsOf(CONTROLLER).forEach(pod -> ADMIN.resource(pod).withGracePeriod(0).delete());

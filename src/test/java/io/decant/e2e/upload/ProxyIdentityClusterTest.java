@@ -85,14 +85,7 @@ class ProxyIdentityClusterTest {
           () ->
               Cluster.podsOf(Cluster.CONTROLLER).stream().filter(Readiness::isPodReady).count()
                   == 2);
-      String leader =
-          admin
-              .leases()
-              .inNamespace(Cluster.NAMESPACE)
-              .withName(Cluster.CONTROLLER)
-              .require()
-              .getSpec()
-              .getHolderIdentity();
+      String leader = Cluster.leader();
       Pod standby =
           Cluster.podsOf(Cluster.CONTROLLER).stream()
               .filter(pod -> !leader.contains(Meta.name(pod)))
