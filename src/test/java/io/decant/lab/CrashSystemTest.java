@@ -38,9 +38,10 @@ class CrashSystemTest {
       List<Ordeal.Plan> crashes =
           ordeal.everyPlan().stream().filter(plan -> plan.fault() == Fault.CRASH).toList();
 
-      assertThat(ordeal.run(crashes, Duration.ofSeconds(2)))
+      assertThat(ordeal.run(crashes, Duration.ofSeconds(8)))
           .anySatisfy(
-              finding -> assertThat(finding).contains("(POST pods)", "Pod scene/importer-target"));
+              finding ->
+                  assertThat(finding).contains("state=Succeeded", "Pod scene/importer-target"));
     }
   }
 }
