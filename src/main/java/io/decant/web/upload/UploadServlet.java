@@ -144,7 +144,9 @@ public class UploadServlet extends HttpServlet {
     response.setContentType("text/plain;charset=UTF-8");
     // With its length, a client knows that the answer is whole and stops sending.
     response.setContentLength(text.length);
-    response.getOutputStream().write(text);
-    response.flushBuffer();
+    // Closing sends it now. The server skips a first flush, and would wait for the request's end.
+    try (OutputStream out = response.getOutputStream()) {
+      out.write(text);
+    }
   }
 }

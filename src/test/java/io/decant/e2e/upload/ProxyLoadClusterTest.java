@@ -17,7 +17,6 @@ import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Transfers;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,14 +86,13 @@ class ProxyLoadClusterTest {
     Curl curl = Curl.in(sandbox);
     Claim claim = awaitingUpload(sandbox);
     String token = Curl.token(claim);
-    Path late = Files.write(folder.resolve("late.raw"), new Disk(12).bytes());
 
     Process first = curl.pipe(PATH, token);
     clients.add(first);
     first.getOutputStream().write(disk.bytes());
     first.getOutputStream().flush();
     claim.await("bytes", now -> Meta.number(now, Annotations.BYTES_DONE).orElse(0L) > 0);
-    Process second = curl.trickle(PATH, token, "-T", late.toString());
+    Process second = curl.trickle(PATH, token, "-d", "late");
     clients.add(second);
     awaitInFlight(2);
     first.getOutputStream().close();

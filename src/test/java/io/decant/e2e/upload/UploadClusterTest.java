@@ -57,7 +57,7 @@ class UploadClusterTest {
     Path other = Files.write(folder.resolve("other.raw"), new Disk(9).bytes());
     Host.run(
         folder,
-        "qemu-img create -q -f qcow2 large.qcow2 1G; truncate -s 64M large.raw; echo '<html>' >page");
+        "qemu-img create -q -f qcow2 large.qcow2 1G; truncate -s 1T large.raw; echo '<html>' >page");
     Claim claim = volume.awaitPhase("UploadReady").claim();
     String token = Curl.token(claim);
     assertThat(
@@ -69,7 +69,12 @@ class UploadClusterTest {
     assertThat(curl.call(ASYNC, token, "--head").status()).isEqualTo(200);
 
     assertRefused(curl.upload(SYNC, token, folder.resolve("large.qcow2")), 400, "too small");
-    assertRefused(curl.upload(ASYNC, token, folder.resolve("large.raw")), 400, "too small");
+    // The refusal must reach a client that is far from the end of its file.
+    assertRefused(
+        curl.upload(
+            ASYNC, token, folder.resolve("large.raw"), "--limit-rate", "2M", "--max-time", "150"),
+        400,
+        "too small");
     assertRefused(curl.upload(ASYNC, token, folder.resolve("page")), 400, "HTML");
 
     cutOff(
