@@ -86,7 +86,7 @@ final class ApiProxy implements AutoCloseable {
     }
   }
 
-  /** Ends every watch as the API server does when its history no longer reaches back far enough. */
+  /** Ends every watch as the API server does when its history is too short. */
   void expireWatches() {
     watches
         .keySet()
