@@ -43,9 +43,10 @@ spec:
           livenessProbe:
             httpGet: {path: /health, port: commands}
             periodSeconds: 30
-            timeoutSeconds: 10
+            timeoutSeconds: 60
+            failureThreshold: 5
           resources:
-            requests: {cpu: 10m, memory: 96Mi}
+            requests: {cpu: 50m, memory: 96Mi}
             limits: {memory: 512Mi}
           securityContext:
             # For loop devices and mounts.
@@ -57,6 +58,8 @@ spec:
             - {name: pools, mountPath: /var/lib/decant, mountPropagation: HostToContainer}
             - {name: links, mountPath: /run/decant}
             - {name: devices, mountPath: /dev}
+            # To turn off a loop device's discards: a pod's own /sys may be read-only.
+            - {name: device-settings, mountPath: /sys/devices/virtual/block}
       volumes:
         - name: identity
           downwardAPI:
@@ -72,3 +75,5 @@ spec:
           hostPath: {path: /run/decant, type: DirectoryOrCreate}
         - name: devices
           hostPath: {path: /dev, type: Directory}
+        - name: device-settings
+          hostPath: {path: /sys/devices/virtual/block, type: Directory}

@@ -10,3 +10,11 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: decant-controller
+---
+# No DataVolume can be created without the controller, so it is evicted after every workload.
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata:
+  name: decant-controller
+value: 1000000000
+description: For Decant's controller.

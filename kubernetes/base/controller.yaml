@@ -23,6 +23,7 @@ spec:
         app.kubernetes.io/name: decant-controller
     spec:
       serviceAccountName: decant-controller
+      priorityClassName: decant-controller
       enableServiceLinks: false
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
@@ -64,19 +65,20 @@ spec:
             httpGet: {path: /health/started, port: http}
             periodSeconds: 1
             timeoutSeconds: 5
-            failureThreshold: 300
+            failureThreshold: 900
+          # A starved replica answers late. Dropping or restarting it would only cost more time.
           readinessProbe:
             httpGet: {path: /health/ready, port: http}
             periodSeconds: 2
-            timeoutSeconds: 5
+            timeoutSeconds: 30
             failureThreshold: 5
           livenessProbe:
             httpGet: {path: /health/live, port: http}
             periodSeconds: 10
-            timeoutSeconds: 10
-            failureThreshold: 4
+            timeoutSeconds: 60
+            failureThreshold: 5
           resources:
-            requests: {cpu: 100m, memory: 384Mi}
+            requests: {cpu: 250m, memory: 384Mi}
             limits: {memory: 512Mi}
           securityContext:
             allowPrivilegeEscalation: false

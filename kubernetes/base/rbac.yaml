@@ -36,13 +36,17 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]
+  # The dry run refuses a namespace that does not exist.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get]
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses, csidrivers]
     verbs: [list, watch]
   # Temporary snapshots, and freeing their storage in a class that retains it.
   - apiGroups: [snapshot.storage.k8s.io]
     resources: [volumesnapshots]
-    verbs: [list, watch, create, delete]
+    verbs: [get, list, watch, create, delete]
   - apiGroups: [snapshot.storage.k8s.io]
     resources: [volumesnapshotcontents]
     verbs: [list, watch, patch]
@@ -63,6 +67,10 @@ rules:
     verbs: [get, list, watch]
   - apiGroups: [cdi.kubevirt.io]
     resources: [cdis, cdiconfigs, datasources, datavolumes/status, storageprofiles/status]
+    verbs: [patch]
+  # Confirming their grants.
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [datavolumes, volumeimportsources]
     verbs: [patch]
   - apiGroups: [cdi.kubevirt.io]
     resources: [storageprofiles]
@@ -147,10 +155,10 @@ rules:
     resources: [services]
     resourceNames: [cdi-uploadproxy]
     verbs: [list, watch]
-  # The certificates that trustedCAProxy names.
+  # The certificates that trustedCAProxy names; which retained storage belongs to a temporary.
   - apiGroups: [""]
     resources: [configmaps]
-    verbs: [list, watch]
+    verbs: [list, watch, create, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -12,7 +12,7 @@ webhooks:
     sideEffects: None
     failurePolicy: Fail
     reinvocationPolicy: IfNeeded
-    timeoutSeconds: 20
+    timeoutSeconds: 30
     rules:
       - apiGroups: [""]
         apiVersions: [v1]
@@ -42,7 +42,7 @@ webhooks:
     sideEffects: None
     failurePolicy: Fail
     reinvocationPolicy: IfNeeded
-    timeoutSeconds: 20
+    timeoutSeconds: 30
     rules:
       - apiGroups: [cdi.kubevirt.io]
         apiVersions: [v1beta1]
@@ -53,6 +53,54 @@ webhooks:
         expression: >-
           oldObject == null || object.?spec != oldObject.?spec ||
           object.metadata.?annotations[?'decant.io/grant'] != oldObject.metadata.?annotations[?'decant.io/grant']
+  # Notes whether a DataSource's writer may know of the source that it names in another namespace.
+  - name: datasources.decant.io
+    clientConfig:
+      service: {namespace: decant, name: decant, path: /api/admission}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    reinvocationPolicy: IfNeeded
+    timeoutSeconds: 30
+    rules:
+      - apiGroups: [cdi.kubevirt.io]
+        apiVersions: [v1beta1]
+        operations: [CREATE, UPDATE]
+        resources: [datasources]
+    matchConditions:
+      - name: names-another-namespace
+        expression: >-
+          [object.?spec.?source.?pvc.?namespace, object.?spec.?source.?snapshot.?namespace].exists(named,
+            !(named.orValue('') in ['', request.namespace]))
+      - name: request-changed
+        expression: >-
+          oldObject == null || object.?spec != oldObject.?spec ||
+          object.metadata.?annotations[?'decant.io/grant'] != oldObject.metadata.?annotations[?'decant.io/grant']
+  # Applying a request again renews a grant that has become void. It changes nothing else, and so
+  # may pass while Decant is down.
+  - name: reapplied.decant.io
+    clientConfig:
+      service: {namespace: decant, name: decant, path: /api/admission}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Ignore
+    timeoutSeconds: 5
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [UPDATE]
+        resources: [persistentvolumeclaims]
+      - apiGroups: [cdi.kubevirt.io]
+        apiVersions: [v1beta1]
+        operations: [UPDATE]
+        resources: [dataimportcrons, datasources, datavolumes, volumeimportsources]
+    matchConditions:
+      - name: not-decant-itself
+        expression: request.userInfo.username != 'system:serviceaccount:decant:decant-controller'
+      - name: has-grant
+        expression: oldObject.metadata.?annotations[?'decant.io/grant'].hasValue()
+      - name: names-its-manager
+        expression: has(request.options.fieldManager)
   # Only warns of fields that have no effect.
   - name: settings.decant.io
     clientConfig:
@@ -75,7 +123,7 @@ webhooks:
     admissionReviewVersions: [v1]
     sideEffects: None
     failurePolicy: Fail
-    timeoutSeconds: 20
+    timeoutSeconds: 30
     rules:
       - apiGroups: [""]
         apiVersions: [v1]

@@ -194,7 +194,8 @@ spec:
                             - message: "set requests.storage to a size of at least\
                                 \ 1Mi"
                               rule: "!has(self.requests) || !('storage' in self.requests)\
-                                \ || (isQuantity(string(self.requests['storage']))\
+                                \ || (!string(self.requests['storage']).matches('[eE][-+]?[0-9]{3}|.{40}')\
+                                \ && isQuantity(string(self.requests['storage']))\
                                 \ && !quantity(string(self.requests['storage'])).isLessThan(quantity('1Mi')))"
                           selector:
                             description: "A label selector for an existing volume,\
@@ -495,7 +496,8 @@ spec:
                             - message: "set requests.storage to a size of at least\
                                 \ 1Mi"
                               rule: "!has(self.requests) || !('storage' in self.requests)\
-                                \ || (isQuantity(string(self.requests['storage']))\
+                                \ || (!string(self.requests['storage']).matches('[eE][-+]?[0-9]{3}|.{40}')\
+                                \ && isQuantity(string(self.requests['storage']))\
                                 \ && !quantity(string(self.requests['storage'])).isLessThan(quantity('1Mi')))"
                           selector:
                             description: "A label selector for an existing volume,\

@@ -16,7 +16,20 @@ spec:
     singular: "datasource"
   scope: "Namespaced"
   versions:
-  - name: "v1beta1"
+  - additionalPrinterColumns:
+    - jsonPath: ".metadata.creationTimestamp"
+      name: "Age"
+      type: "date"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
+      name: "Ready"
+      type: "string"
+    - jsonPath: ".status.source.*.name"
+      name: "Source"
+      type: "string"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      name: "Reason"
+      type: "string"
+    name: "v1beta1"
     schema:
       openAPIV3Schema:
         description: "A stable name for a claim or snapshot, for a DataVolume's sourceRef."

@@ -30,6 +30,9 @@ spec:
     - jsonPath: ".metadata.creationTimestamp"
       name: "Age"
       type: "date"
+    - jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      name: "Reason"
+      type: "string"
     name: "v1beta1"
     schema:
       openAPIV3Schema:
@@ -132,7 +135,8 @@ spec:
                     x-kubernetes-validations:
                     - message: "set requests.storage to a size of at least 1Mi"
                       rule: "!has(self.requests) || !('storage' in self.requests)\
-                        \ || (isQuantity(string(self.requests['storage'])) && !quantity(string(self.requests['storage'])).isLessThan(quantity('1Mi')))"
+                        \ || (!string(self.requests['storage']).matches('[eE][-+]?[0-9]{3}|.{40}')\
+                        \ && isQuantity(string(self.requests['storage'])) && !quantity(string(self.requests['storage'])).isLessThan(quantity('1Mi')))"
                   selector:
                     description: "A label selector for an existing volume, as in a\
                       \ claim."
@@ -417,7 +421,8 @@ spec:
                     x-kubernetes-validations:
                     - message: "set requests.storage to a size of at least 1Mi"
                       rule: "!has(self.requests) || !('storage' in self.requests)\
-                        \ || (isQuantity(string(self.requests['storage'])) && !quantity(string(self.requests['storage'])).isLessThan(quantity('1Mi')))"
+                        \ || (!string(self.requests['storage']).matches('[eE][-+]?[0-9]{3}|.{40}')\
+                        \ && isQuantity(string(self.requests['storage'])) && !quantity(string(self.requests['storage'])).isLessThan(quantity('1Mi')))"
                   selector:
                     description: "A label selector for an existing volume, as in a\
                       \ claim."

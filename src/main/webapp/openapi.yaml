@@ -25,7 +25,7 @@ paths:
         - {name: search, in: query, description: Any part of namespace/name, schema: {type: string}}
         - {name: order, in: query, schema: {enum: [name, urgency], default: name}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
-        - {name: after, in: query, description: The value of next from the page before, schema: {type: string}}
+        - {name: after, in: query, description: The value of next or previous from another page, schema: {type: string}}
       responses:
         "200": {description: The page, content: {application/json: {schema: {$ref: "#/components/schemas/TransferPage"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -48,6 +48,7 @@ paths:
         - {name: namespace, in: query, schema: {type: string}}
         - {name: storageClass, in: query, schema: {type: string}}
         - {name: size, in: query, description: The claim's request, example: 10Gi, schema: {type: string}}
+        - {name: diskSize, in: query, description: "In place of size, the size as a DataVolume's storage field gives it", schema: {type: string}}
         - {name: volumeMode, in: query, schema: {enum: [Filesystem, Block]}}
         - {name: node, in: query, description: The node of the target's consumer, schema: {type: string}}
         - {name: inPlace, in: query, description: Asked for by annotation, schema: {type: boolean, default: false}}
@@ -60,6 +61,12 @@ paths:
       summary: Each node's pools, for callers who may list nodes
       responses:
         "200": {description: The nodes, content: {application/json: {schema: {$ref: "#/components/schemas/Nodes"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /user:
+    get:
+      summary: Whom the token stands for
+      responses:
+        "200": {description: The caller, content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
         default: {$ref: "#/components/responses/Problem"}
 components:
   securitySchemes:
@@ -79,6 +86,12 @@ components:
         title: {type: string}
         status: {type: integer}
         detail: {type: string}
+    User:
+      type: object
+      required: [name, allNamespaces]
+      properties:
+        name: {type: string}
+        allNamespaces: {type: boolean, description: Whether they may list claims everywhere}
     Listing:
       type: object
       required: [transfers]
@@ -105,12 +118,15 @@ components:
         message: {type: string}
     TransferPage:
       type: object
-      required: [total, states, bytesPerSecond, items]
+      required: [total, unfiltered, offset, states, bytesPerSecond, items]
       properties:
         notice: {type: string, description: Why Decant does nothing}
         total: {type: integer, description: How many match on all pages}
+        unfiltered: {type: integer, description: How many there are under no filter but namespace}
+        offset: {type: integer, description: How many that match come before this page}
         states: {type: object, additionalProperties: {type: integer}, description: Counts under every filter but state}
         bytesPerSecond: {type: number, description: The summed rate of those counted in states}
+        previous: {type: string, description: Absent on the first page}
         next: {type: string, description: Absent on the last page}
         items: {type: array, items: {$ref: "#/components/schemas/TransferDetail"}}
     TransferDetail:

@@ -37,7 +37,7 @@
 
   <config updateTrigger="disabled"/>
   <applicationMonitor updateTrigger="disabled" dropinsEnabled="false"/>
-  <applicationManager startTimeout="5m"/>
+  <applicationManager startTimeout="15m"/>
   <cdi enableImplicitBeanArchives="false"/>
   <webContainer deferServletLoad="false"/>
   <webApplication location="decant.war" contextRoot="/"/>

@@ -2,25 +2,41 @@
 import {get} from './api.js';
 import {element} from './text.js';
 
+const form = document.querySelector('#dry-run');
 const panel = document.querySelector('#forecast');
+let latestQuestion = 0;
 
-document.querySelector('#dry-run').addEventListener('submit', async (event) => {
+export function forgetForecast() {
+  latestQuestion++;
+  form.reset();
+  panel.replaceChildren();
+  panel.ariaBusy = false;
+}
+
+form.addEventListener('submit', async (event) => {
   event.preventDefault();
-  try {
-    show(await get('dry-run', new FormData(event.target)));
-  } catch (refusal) {
-    panel.replaceChildren(verdict('Failed', 'No answer:', refusal.message));
-  }
+  const mine = ++latestQuestion;
+  show([element('progress', {ariaLabel: 'Asking the planner'})], true);
+  const lines = await get('dry-run', new FormData(form)).then(forecast, (refusal) => [
+    refusal.status === 404 ? verdict('Waiting', 'Waiting:', refusal.message) : verdict('Failed', 'No answer:', refusal.message),
+  ]);
+  if (mine === latestQuestion) show(lines, false);
 });
 
-function show({state, reason, message, strategy, strategyReason, phases, ruledOut}) {
-  panel.replaceChildren(...[
+function show(lines, busy) {
+  panel.replaceChildren(...lines);
+  panel.ariaBusy = busy;
+  panel.scrollIntoView({block: 'nearest'});
+}
+
+function forecast({state, reason, message, strategy, strategyReason, phases, ruledOut}) {
+  return [
     strategy && verdict('Ready', `${strategy}:`, phases.join(' → ')),
     strategy && element('p', {className: 'quiet'}, strategyReason),
     reason && verdict(state, `${reason}:`, message),
     element('ul', {}, ...ruledOut.map((faster) => element('li', {},
       element('b', {}, `Not ${faster.strategy}`), ` (${faster.reason}). ${faster.remedy}`))),
-  ].filter(Boolean));
+  ].filter(Boolean);
 }
 
 function verdict(state, word, text) {

@@ -1,5 +1,6 @@
 // The list of transfers. Rows are updated in place, so focus and open rows survive a refresh.
-import {bytes, duration, element, write} from './text.js';
+import {view, viewed} from './address.js';
+import {bytes, duration, element, relative, write} from './text.js';
 
 const list = document.querySelector('#rows');
 const template = document.querySelector('#row').content.firstElementChild;
@@ -10,7 +11,7 @@ export function showTransfers(transfers) {
   const shown = new Map();
   for (const transfer of transfers) {
     const key = `${transfer.namespace}/${transfer.name}`;
-    shown.set(key, fill(rows.get(key) ?? template.cloneNode(true), key, transfer));
+    shown.set(key, fill(rows.get(key) ?? newRow(key), key, transfer));
   }
   rows.forEach((row, key) => shown.has(key) || row.remove());
   [...shown.values()].forEach((row, place) => {
@@ -20,16 +21,24 @@ export function showTransfers(transfers) {
   if (focused !== document.activeElement) focused.focus({preventScroll: true});
 }
 
+// One row is open at a time, and the address names it.
+function newRow(key) {
+  const row = template.cloneNode(true);
+  row.querySelector('summary').addEventListener('click', () => view({open: viewed('open') === key ? '' : key}));
+  return row;
+}
+
 function fill(row, key, transfer) {
   const part = (name) => row.querySelector(`.${name}`);
   const running = transfer.state === 'Running';
   const troubled = !running && transfer.state !== 'Succeeded';
   row.dataset.state = transfer.state;
   write(part('name'), key);
-  write(part('source'), transfer.source ? `${transfer.kind} of ${transfer.source}` : transfer.kind);
+  row.querySelector('details').open = viewed('open') === key;
+  write(part('source'), transfer.source && transfer.kind !== 'upload' ? `${transfer.kind} of ${transfer.source}` : transfer.kind);
   write(part('state'), transfer.state);
   write(part('figures'), figures(transfer));
-  write(part('why'), troubled && transfer.reason ? `${transfer.reason}: ${transfer.message ?? ''}` : '');
+  write(part('why'), troubled && transfer.reason ? `${transfer.reason}: ${withRelativeTimes(transfer.message ?? '')}` : '');
   write(part('strategy'), [
     transfer.strategy && `Strategy: ${transfer.strategy}. ${transfer.strategyReason}`,
     !troubled && transfer.message,
@@ -51,8 +60,12 @@ function fill(row, key, transfer) {
   return row;
 }
 
+function withRelativeTimes(message) {
+  return message.replace(/\bat (\d{4}-\d\d-\d\dT[\d:.]+Z)/g, (_, time) => relative(time));
+}
+
 function ofPhase(tag, phase, ...text) {
-  const made = element(tag, {title: `Began ${new Date(phase.started).toLocaleString()}`}, ...text);
+  const made = element(tag, {title: `Began ${relative(phase.started)}`}, ...text);
   made.dataset.phase = phase.name;
   return made;
 }
@@ -65,6 +78,7 @@ function figures({state, phase, phases, bytesDone, bytesTotal, bytesPerSecond, s
     bytesPerSecond && `${bytes(bytesPerSecond)}/s`,
     secondsLeft && `${duration(secondsLeft)} left`,
     succeeded && phases.length && `took ${duration(phases.reduce((sum, each) => sum + each.seconds, 0))}`,
+    phases.length && `began ${relative(phases[0].started)}`,
     restarts && `${restarts} ${restarts === 1 ? 'restart' : 'restarts'}`,
   ].filter(Boolean).join(' · ');
 }

@@ -2,8 +2,10 @@ package io.decant;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.decant.cluster.Settings;
-import io.decant.cluster.SettingsReader;
+import io.decant.reconcile.Reason;
+import io.decant.reconcile.Remedies;
+import io.decant.runtime.Settings;
+import io.decant.runtime.SettingsReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,16 +55,45 @@ class DocsTest {
 
   @Test
   void troubleshootingNamesEveryReasonThatEndsAPassOrAWorker() throws IOException {
+    assertThat(matches("`(\\w+)`", Files.readString(Path.of("docs/troubleshooting.md"))))
+        .containsAll(reasons());
+  }
+
+  @Test
+  void everyReasonHasARemedyOrMessagesThatGiveTheirOwn() throws IOException {
+    assertThat(reasons())
+        .filteredOn(reason -> !Reason.routine(reason) && Remedies.of(reason).isEmpty())
+        .containsExactly(
+            "AnnotationsTooLarge",
+            "CrossNamespaceReference",
+            "ErrClaimNotValid",
+            "ImportFailed",
+            "ImportScheduled",
+            "InvalidRequest",
+            "MaxDepthReached",
+            "NoPopulator",
+            "NoStorageClass",
+            "NoWorkerImage",
+            "NotFound",
+            "OOMKilled",
+            "PermissionDenied",
+            "SelfReference",
+            "SizeRequired",
+            "Unauthorized");
+  }
+
+  private static Set<String> reasons() throws IOException {
     Set<String> reasons = new TreeSet<>();
     for (Path source : files("src/main/java", ".java")) {
       reasons.addAll(
           matches(
               "(?:Halt\\.\\w+|permanent|retry)\\(\\s*\"([A-Z]\\w+)\"", Files.readString(source)));
     }
-
-    assertThat(reasons).hasSizeGreaterThan(40);
-    assertThat(matches("`(\\w+)`", Files.readString(Path.of("docs/troubleshooting.md"))))
-        .containsAll(reasons);
+    Stream.of(Reason.values()).map(Reason::text).forEach(reasons::add);
+    // Only the work queue sees it.
+    reasons.remove(Reason.SCHEDULED.text());
+    assertThat(reasons).hasSizeGreaterThan(Reason.values().length);
+    return reasons;
   }
 
   @Test

@@ -12,6 +12,8 @@ enum Filesystem {
   // A clone has its source's UUID.
   XFS("xfs", "nouuid");
 
+  private static final long CAP_SYS_RESOURCE = 1L << 24;
+
   private final String type;
   private final String mountOptions;
 
@@ -48,22 +50,36 @@ enum Filesystem {
     }
   }
 
-  void grow(Path disk) throws IOException {
+  /** The kernel asks more for ext4 than a container may have been given. */
+  boolean canGrowMounted() throws IOException {
+    return this == XFS
+        || Files.readAllLines(Path.of("/proc/self/status")).stream()
+            .filter(line -> line.startsWith("CapEff:"))
+            .map(line -> Long.parseUnsignedLong(line.substring("CapEff:".length()).strip(), 16))
+            .anyMatch(capabilities -> (capabilities & CAP_SYS_RESOURCE) != 0);
+  }
+
+  /**
+   * The kernel does it through the journal, so it may be cut off, and a pod may mount meanwhile.
+   */
+  void growMounted(Path disk) throws IOException {
+    whileMounted(disk, this == XFS ? "xfs_growfs /tmp >/dev/null" : "resize2fs \"$1\"");
+  }
+
+  /** Only for a file that is thrown away if this is cut off. */
+  void growCopy(Path image) throws IOException {
     if (this == XFS) {
-      whileMounted(disk, "xfs_growfs /tmp >/dev/null");
-    } else if (isMounted(disk)) {
-      whileMounted(disk, "resize2fs \"$1\"");
+      growMounted(image);
     } else {
       // Status 1 is a repair that succeeded, such as replaying the journal.
       String script = "e2fsck -fp \"$1\" || [ $? = 1 ]; resize2fs \"$1\"";
-      Programs.run("sh", "-ec", script, "sh", disk.toString());
+      Programs.run("sh", "-ec", script, "sh", image.toString());
     }
   }
 
   /** In any mount namespace. */
-  private boolean isMounted(Path disk) {
-    return disk.startsWith("/dev")
-        && Files.exists(Path.of("/sys/fs", type).resolve(disk.getFileName()));
+  private boolean isMounted(Path device) {
+    return Files.exists(Path.of("/sys/fs", type).resolve(device.getFileName()));
   }
 
   /** A second mount of a device shares the first one's state, so this is safe beside a pod. */

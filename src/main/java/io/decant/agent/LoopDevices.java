@@ -5,6 +5,7 @@ import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Optional;
 
 /**
@@ -13,6 +14,8 @@ import java.util.Optional;
  * given out.
  */
 final class LoopDevices {
+  private static final String DELETED = " (deleted)";
+
   private final Path links;
 
   LoopDevices(Path links) throws IOException {
@@ -21,40 +24,75 @@ final class LoopDevices {
   }
 
   /** Returns the image's device, which it attaches and links if need be. */
-  synchronized Path attach(String volume, Path image) throws IOException {
+  synchronized LoopDevice attach(String volume, Path image) throws IOException {
     Path link = links.resolve(volume);
-    if (isCurrent(link)) {
-      return Files.readSymbolicLink(link);
+    if (backingFile(link).endsWith(imageOf(volume))) {
+      var device = new LoopDevice(Files.readSymbolicLink(link));
+      device.setReadOnly(false);
+      return device;
     }
     removeStaleLinks();
-    Optional<Path> attached = find(image);
-    Path device = attached.isPresent() ? attached.get() : attachToFreeDevice(image);
-    Files.createSymbolicLink(link, device);
+    Optional<LoopDevice> attached = find(image);
+    LoopDevice device = attached.isPresent() ? attached.get() : attachToFreeDevice(image);
+    device.setReadOnly(false);
+    // In one step: the kubelet formats a volume whose path led nowhere a moment before.
+    Path draft = Files.createSymbolicLink(links.resolve(volume + ".new"), device.path());
+    Files.move(draft, link, StandardCopyOption.ATOMIC_MOVE);
     return device;
+  }
+
+  /**
+   * Puts another file in the place of an image that is not mounted. A crash may leave the link on
+   * the former device, so that is made read-only first: no write can go to a file that is gone.
+   */
+  synchronized void replace(String volume, Path image, Path replacement) throws IOException {
+    attach(volume, image).setReadOnly(true);
+    try {
+      Files.move(replacement, image, StandardCopyOption.ATOMIC_MOVE);
+      DurableFiles.sync(image.resolveSibling("."));
+    } finally {
+      attach(volume, image);
+    }
+  }
+
+  /** Releases the devices of a volume's former images. Its link must have left them. */
+  synchronized void detachReplaced(String volume) throws IOException {
+    for (Path entry : DurableFiles.list(Path.of("/sys/block"))) {
+      var device = new LoopDevice(Path.of("/dev").resolve(entry.getFileName()));
+      if (device.backingFile().endsWith(imageOf(volume) + DELETED)) {
+        device.detach();
+      }
+    }
   }
 
   /** A device that is still open is released by the kernel when it is closed. */
   synchronized void detach(String volume, Path image) throws IOException {
     Files.deleteIfExists(links.resolve(volume));
-    Optional<Path> device = find(image);
+    detachReplaced(volume);
+    Optional<LoopDevice> device = find(image);
     if (device.isPresent()) {
-      Programs.run("losetup", "--detach", device.get().toString());
+      device.get().detach();
     }
   }
 
   /** By inode, which holds across restarts of the agent's container. */
-  Optional<Path> find(Path image) throws IOException {
+  Optional<LoopDevice> find(Path image) throws IOException {
     if (!Files.isRegularFile(image, LinkOption.NOFOLLOW_LINKS)) {
       return Optional.empty();
     }
     return Programs.run("losetup", "-nO", "NAME", "--associated", image.toString())
         .lines()
         .findFirst()
-        .map(name -> Path.of(name.strip()));
+        .map(name -> new LoopDevice(Path.of(name.strip())));
   }
 
-  private static Path attachToFreeDevice(Path image) throws IOException {
+  private static LoopDevice attachToFreeDevice(Path image) throws IOException {
     String device = Programs.run("losetup", "--find", "--show", image.toString());
+    if (!new LoopDevice(Path.of(device)).discards()) {
+      // Its last user may have turned them off.
+      new LoopDevice(Path.of(device)).detach();
+      device = Programs.run("losetup", "--find", "--show", image.toString());
+    }
     try {
       // Through the page cache, data is cached twice and holes are read three times slower.
       Programs.run("losetup", "--direct-io=on", device);
@@ -63,25 +101,29 @@ final class LoopDevices {
     } catch (IOException unsupported) {
       // The pool's filesystem cannot do it, and the device works without.
     }
-    return Path.of(device);
+    return new LoopDevice(Path.of(device));
   }
 
   /** For devices that someone else detached. */
   private void removeStaleLinks() throws IOException {
-    for (Path link : Disk.list(links)) {
-      if (!isCurrent(link)) {
+    for (Path link : DurableFiles.list(links)) {
+      if (!backingFile(link)
+          .replace(DELETED, "")
+          .endsWith(imageOf(link.getFileName().toString()))) {
         Files.delete(link);
       }
     }
   }
 
-  private static boolean isCurrent(Path link) {
+  private static String imageOf(String volume) {
+    return "/" + volume + "/image";
+  }
+
+  private static String backingFile(Path link) {
     try {
-      Path device = Files.readSymbolicLink(link).getFileName();
-      String backing = Files.readString(Path.of("/sys/block/" + device + "/loop/backing_file"));
-      return backing.strip().endsWith("/" + link.getFileName() + "/image");
-    } catch (IOException noLinkOrNotAttached) {
-      return false;
+      return new LoopDevice(Files.readSymbolicLink(link)).backingFile();
+    } catch (IOException noLink) {
+      return "";
     }
   }
 }

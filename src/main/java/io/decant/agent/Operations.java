@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -66,7 +67,9 @@ final class Operations {
       return Optional.empty();
     }
     var ending = new CompletableFuture<Ending>();
-    var task = new Task(command, Thread.startVirtualThread(() -> run(command, ending)), ending);
+    // A virtual thread in a long native call would hold up those that answer requests.
+    Thread thread = Thread.ofPlatform().daemon().start(() -> run(command, ending));
+    var task = new Task(command, thread, ending);
     tasks.put(name, task);
     return Optional.of(task);
   }
@@ -101,11 +104,20 @@ final class Operations {
       ending.complete(new Ending(Result.DONE, ""));
     } catch (Refusal refusal) {
       ending.complete(new Ending(refusal.result(), refusal.reason()));
+    } catch (PoolFullException full) {
+      ending.complete(new Ending(Result.NO_ROOM, String.valueOf(full.getMessage())));
     } catch (IOException | UncheckedIOException fault) {
       System.err.printf(
           "%s of %s failed: %s%n",
           command.getClass().getSimpleName(), command.volume().name(), fault);
-      ending.complete(new Ending(Result.FAILED, String.valueOf(fault.getMessage())));
+      ending.complete(
+          new Ending(
+              Result.FAILED,
+              String.valueOf(
+                  (fault instanceof UncheckedIOException wrapper
+                          ? Objects.requireNonNull(wrapper.getCause())
+                          : fault)
+                      .getMessage())));
     } finally {
       ending.complete(new Ending(Result.FAILED, "The agent hit a fault; its log has the details."));
     }

@@ -47,12 +47,12 @@ final class Pool {
   static Pool open(Path root) throws IOException, Refusal {
     var pool = new Pool(root);
     pool.checkLayout();
-    for (Path folder : Disk.list(pool.incoming)) {
+    for (Path folder : DurableFiles.list(pool.incoming)) {
       if (!pool.load(folder, State.PREPARED)) {
-        Disk.remove(folder);
+        DurableFiles.remove(folder);
       }
     }
-    for (Path folder : Disk.list(pool.published)) {
+    for (Path folder : DurableFiles.list(pool.published)) {
       boolean setAside = Files.exists(folder.resolve(SET_ASIDE), NOFOLLOW_LINKS);
       // An empty folder is the last step of a deletion, and File.delete removes no other.
       if (!pool.load(folder, setAside ? State.SET_ASIDE : State.PUBLISHED)
@@ -73,6 +73,11 @@ final class Pool {
 
   boolean sharesFilesystem(Pool other) {
     return Objects.equals(identity.get("dev"), other.identity.get("dev"));
+  }
+
+  /** Java cannot ask this. A filesystem that does not count inodes has 0 of 0. */
+  boolean isOutOfInodes() throws IOException {
+    return Programs.run("stat", "-f", "-c", "%d of %c", root.toString()).matches("0 of [1-9].*");
   }
 
   long promised() {
@@ -99,11 +104,11 @@ final class Pool {
 
   /** Fails if anything is there, so a new volume never shows an old one's bytes. */
   Path newFolder(Stored building) throws IOException {
-    return Disk.createFolder(folder(building), "rwx------");
+    return DurableFiles.createFolder(folder(building), "rwx------");
   }
 
   void save(Stored volume) throws IOException {
-    Disk.replace(folder(volume).resolve(RECORD), AgentWire.encode(volume.spec()));
+    DurableFiles.replace(folder(volume).resolve(RECORD), AgentWire.encode(volume.spec()));
     remember(volume);
   }
 
@@ -114,7 +119,7 @@ final class Pool {
     }
     remember(result);
     Files.deleteIfExists(folder(result).resolve(SET_ASIDE));
-    Disk.sync(published);
+    DurableFiles.sync(published);
     return result;
   }
 
@@ -132,15 +137,15 @@ final class Pool {
     if (Files.isDirectory(folder, NOFOLLOW_LINKS)) {
       if (volume.state().wasMountable()) {
         // The record goes last, so that the rest is still found and counted.
-        for (Path content : Disk.list(folder)) {
+        for (Path content : DurableFiles.list(folder)) {
           if (!content.equals(record)) {
-            Disk.remove(content);
+            DurableFiles.remove(content);
           }
         }
       }
       Files.deleteIfExists(record);
     }
-    Disk.remove(folder);
+    DurableFiles.remove(folder);
     Stored removed = volumes.remove(volume.spec().name());
     promised.addAndGet(removed == null ? 0 : -removed.spec().bytes());
   }
@@ -148,9 +153,9 @@ final class Pool {
   private void checkLayout() throws IOException, Refusal {
     Path layout = root.resolve("layout");
     if (!Files.exists(layout, NOFOLLOW_LINKS)) {
-      Disk.replace(layout, (LAYOUT_VERSION + "\n").getBytes(UTF_8));
+      DurableFiles.replace(layout, (LAYOUT_VERSION + "\n").getBytes(UTF_8));
     }
-    String version = new String(Disk.read(layout), UTF_8).strip();
+    String version = new String(DurableFiles.read(layout), UTF_8).strip();
     if (!version.equals(LAYOUT_VERSION)) {
       throw new Refusal(
           Result.NO_ROOM,
@@ -159,7 +164,7 @@ final class Pool {
     }
     for (Path folder : List.of(incoming, published)) {
       if (!Files.exists(folder, NOFOLLOW_LINKS)) {
-        Disk.createFolder(folder, "rwx------");
+        DurableFiles.createFolder(folder, "rwx------");
       } else if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
         throw new Refusal(Result.NO_ROOM, folder + " is not a folder.");
       }
@@ -174,7 +179,7 @@ final class Pool {
       return false;
     }
     try {
-      VolumeSpec spec = AgentWire.decode(Disk.read(record), VolumeSpec.class);
+      VolumeSpec spec = AgentWire.decode(DurableFiles.read(record), VolumeSpec.class);
       if (!folder.endsWith(spec.name()) || !spec.pool().equals(name())) {
         return false;
       }

@@ -47,7 +47,7 @@ final class Pools {
   /** Those that can be used. */
   synchronized List<Pool> all() throws IOException {
     List<Pool> usable = new ArrayList<>();
-    for (Path folder : Disk.list(root)) {
+    for (Path folder : DurableFiles.list(root)) {
       try {
         usable.add(get(folder.getFileName().toString()));
       } catch (Refusal | IOException _) {
@@ -60,6 +60,11 @@ final class Pools {
   synchronized List<PoolUsage> usage() throws IOException {
     List<Pool> all = all();
     return all.stream().map(pool -> usage(pool, all)).toList();
+  }
+
+  synchronized boolean isOvercommitted(Pool pool) throws IOException {
+    PoolUsage usage = usage(pool, all());
+    return usage.promised() > usage.capacity();
   }
 
   /** Counts a new or larger volume against its pool, if it fits. */

@@ -39,10 +39,10 @@ final class Programs {
   }
 
   /** Runs a script whose mounts are its own, and end with it however it ends. */
-  static void runWithPrivateMounts(String script, String... arguments) throws IOException {
+  static String runWithPrivateMounts(String script, String... arguments) throws IOException {
     // Given a bare name, BusyBox's unshare would run its own shell, and that its own mount and cp.
     Stream<String> shell = Stream.of("unshare", "-m", "/bin/sh", "-ec", script, "sh");
-    run(Stream.concat(shell, Stream.of(arguments)).toArray(String[]::new));
+    return run(Stream.concat(shell, Stream.of(arguments)).toArray(String[]::new));
   }
 
   private static String beginningOf(InputStream output) throws IOException {

@@ -8,6 +8,7 @@ import io.decant.protocol.AgentReply.Stored;
 import io.decant.protocol.VolumeSpec;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,8 +24,8 @@ final class Store {
   private final Pools pools;
   private final Map<String, Medium> media;
 
-  /** Keeps {@link #restore} from attaching a volume that is being deleted. */
-  private final ReadWriteLock deletions = new ReentrantReadWriteLock();
+  /** Keeps {@link #restore} from attaching a volume that is being grown or deleted. */
+  private final ReadWriteLock changes = new ReentrantReadWriteLock();
 
   Store(Pools pools, Map<String, Medium> media) {
     this.pools = pools;
@@ -49,22 +50,36 @@ final class Store {
 
   /** Makes published volumes mountable again, as after a reboot. A broken one harms no other. */
   void restore() throws IOException {
-    if (!deletions.writeLock().tryLock()) {
+    if (!changes.writeLock().tryLock()) {
       return;
     }
     try {
+      List<Stored> attached = new ArrayList<>();
       for (Stored stored : volumes()) {
         VolumeSpec spec = stored.spec();
         try {
           if (stored.state().wasMountable()) {
             medium(spec).attach(pools.get(spec.pool()).folder(stored), spec);
+            attached.add(stored);
           }
         } catch (IOException | Refusal fault) {
           System.err.println("Cannot attach " + spec.name() + ": " + fault.getMessage());
         }
       }
+      attached.forEach(this::tryToReserve);
     } finally {
-      deletions.writeLock().unlock();
+      changes.writeLock().unlock();
+    }
+  }
+
+  /** A volume that lacks space is still usable, and the next survey tries again. */
+  private void tryToReserve(Stored stored) {
+    VolumeSpec spec = stored.spec();
+    try {
+      Pool pool = pools.get(spec.pool());
+      medium(spec).reserve(pool.folder(stored), spec, pools.isOvercommitted(pool));
+    } catch (IOException | Refusal fault) {
+      System.err.println("Cannot reserve " + spec.name() + ": " + fault.getMessage());
     }
   }
 
@@ -95,11 +110,20 @@ final class Store {
           Result.FAILED, "The source, " + original.name() + ", is larger or of another kind.");
     }
     Medium medium = medium(spec);
+    Path sourceFolder = pool.folder(source);
     build(
         pool,
         spec,
         clone.overcommit(),
-        folder -> medium.copy(pool.folder(source), original, folder, spec));
+        folder -> {
+          String before = medium.fingerprint(sourceFolder, original);
+          FilesystemClock.awaitTick(folder);
+          medium.copy(sourceFolder, original, folder, spec);
+          if (!medium.fingerprint(sourceFolder, original).equals(before)) {
+            throw new IOException(
+                "The source changed while it was copied, so the copy starts again.");
+          }
+        });
   }
 
   private void build(Pool pool, VolumeSpec spec, double overcommit, Filler filler)
@@ -118,14 +142,21 @@ final class Store {
       pool.remove(stored);
     }
     var building = new Stored(spec, State.BUILDING);
+    Medium medium = medium(spec);
     pools.promise(pool, building, overcommit);
     try {
-      filler.fill(pool.newFolder(building));
+      Path folder = pool.newFolder(building);
+      medium.setSparse(folder, overcommit > 1);
+      filler.fill(folder);
       pool.save(new Stored(spec, State.PREPARED));
     } catch (IOException | RuntimeException fault) {
       // An interrupt has done its work, and must not stop the cleaning too.
       var _ = Thread.interrupted();
+      boolean noInodes = fault instanceof IOException && pool.isOutOfInodes();
       pool.remove(building);
+      if (noInodes) {
+        throw new Refusal(Result.NO_ROOM, "Pool " + pool.name() + " has no inodes left.");
+      }
       throw fault;
     }
   }
@@ -138,6 +169,7 @@ final class Store {
     }
     Stored published = pool.publish(stored);
     medium(stored.spec()).attach(pool.folder(published), stored.spec());
+    tryToReserve(published);
     if (!stored.spec().tags().equals(tags)) {
       pool.save(new Stored(stored.spec().withTags(tags), published.state()));
     }
@@ -150,7 +182,15 @@ final class Store {
     var larger = new Stored(stored.spec().withBytes(bytes), stored.state());
     pools.promise(pool, larger, expand.overcommit());
     pool.save(larger);
-    medium(larger.spec()).grow(pool.folder(larger), larger.spec());
+    Medium medium = medium(larger.spec());
+    medium.setSparse(pool.folder(larger), expand.overcommit() > 1);
+    changes.readLock().lock();
+    try {
+      medium.grow(pool.folder(larger), larger.spec());
+      tryToReserve(larger);
+    } finally {
+      changes.readLock().unlock();
+    }
   }
 
   private void delete(Pool pool, Optional<Stored> found) throws IOException, Refusal {
@@ -158,14 +198,14 @@ final class Store {
       return;
     }
     Stored stored = found.get();
-    deletions.readLock().lock();
+    changes.readLock().lock();
     try {
       if (stored.state().wasMountable()) {
         medium(stored.spec()).detach(pool.folder(stored), stored.spec());
       }
       pool.remove(stored);
     } finally {
-      deletions.readLock().unlock();
+      changes.readLock().unlock();
     }
   }
 

@@ -1,5 +1,11 @@
 package io.decant.api;
 
+import java.lang.reflect.Field;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Annotation keys. Those that users write or read are part of the released interface. */
 public final class Annotations {
   private static final String CDI = "cdi.kubevirt.io/";
@@ -7,6 +13,7 @@ public final class Annotations {
   private static final String DECANT = "decant.io/";
 
   public static final String SELECTED_NODE = "volume.kubernetes.io/selected-node";
+  public static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
   public static final String PROVISIONED_BY = "pv.kubernetes.io/provisioned-by";
 
   // Asking for an import
@@ -44,9 +51,7 @@ public final class Annotations {
   public static final String BYTES_TOTAL = DECANT + "bytesTotal";
   public static final String BYTES_PER_SECOND = DECANT + "bytesPerSecond";
   public static final String FAILED_REQUEST = DECANT + "failedRequest";
-  public static final String FILLED_VOLUME = DECANT + "filledVolume";
-  public static final String THROUGH_SNAPSHOT = DECANT + "throughSnapshot";
-  public static final String SPLIT_COPY = DECANT + "splitCopy";
+
   public static final String POD_PHASE = STORAGE + "pod.phase";
   public static final String POD_READY = STORAGE + "pod.ready";
   public static final String POD_RESTARTS = STORAGE + "pod.restarts";
@@ -84,14 +89,41 @@ public final class Annotations {
   // What Decant makes or signs
   public static final String CREATED_BY_CONTROLLER = STORAGE + "createdByController";
   public static final String CLONING_POD = STORAGE + "cloningCreatedByController";
+  public static final String TRANSFER = DECANT + "transfer";
   public static final String OWNER = DECANT + "owner";
   public static final String REVISION = DECANT + "revision";
   public static final String SEAL = DECANT + "seal";
   public static final String GRANT = DECANT + "grant";
   public static final String CONSUMER_NODE = DECANT + "consumerNode";
+  public static final String RESERVED_FOR = DECANT + "reservedFor";
   public static final String PEER = DECANT + "peer";
   public static final String TURN = DECANT + "turn";
   public static final String WORKLOAD = DECANT + "workload";
 
+  public static final String POLL_NOW = DECANT + "pollNow";
+  public static final String IMPORT_OF = DECANT + "importOf";
+
+  /** Where the release before the record kept its state. */
+  public static final List<String> RETIRED =
+      List.of(DECANT + "filledVolume", DECANT + "throughSnapshot", DECANT + "splitCopy");
+
+  private static final Set<Object> KNOWN =
+      Stream.concat(
+              RETIRED.stream(), Stream.of(Annotations.class.getFields()).map(Annotations::value))
+          .collect(Collectors.toUnmodifiableSet());
+
   private Annotations() {}
+
+  /** Whether the key is in Decant's domain, but means nothing on a claim or request. */
+  public static boolean isUnknown(String key) {
+    return key.startsWith(DECANT) && !KNOWN.contains(key);
+  }
+
+  private static Object value(Field constant) {
+    try {
+      return constant.get(null);
+    } catch (IllegalAccessException impossible) {
+      throw new IllegalStateException(impossible);
+    }
+  }
 }

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.Quantity;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The claim that a DataVolume makes. */
@@ -39,7 +40,10 @@ public record ClaimSpec(
 
   @ValidationRule(
       value =
-          "!has(self.requests) || !('storage' in self.requests) || (isQuantity(string(self.requests['storage']))"
+          "!has(self.requests) || !('storage' in self.requests) || ("
+              + "!string(self.requests['storage']).matches('"
+              + Sizes.ABSURD
+              + "') && isQuantity(string(self.requests['storage']))"
               + " && !quantity(string(self.requests['storage'])).isLessThan(quantity('1Mi')))",
       message = "set requests.storage to a size of at least 1Mi")
   public record Resources(
@@ -47,7 +51,15 @@ public record ClaimSpec(
           @Nullable Map<String, Quantity> requests,
       @JsonPropertyDescription("Limits, as in a claim.") @Size(max = 8)
           @Nullable Map<String, Quantity> limits)
-      implements Open {}
+      implements Open {
+    /** Throws for a quantity that is not safe to compute with. */
+    public Resources {
+      Stream.of(requests, limits)
+          .flatMap(Stream::ofNullable)
+          .flatMap(list -> list.values().stream())
+          .forEach(Sizes::bytes);
+    }
+  }
 
   /** 0 if no size is given. */
   public long requestedBytes() {

@@ -71,6 +71,17 @@ public final class Claims {
         : Meta.annotation(volume, Annotations.PROVISIONED_BY).orElse("");
   }
 
+  /**
+   * Whether a provisioner made the volume for this claim. Such a volume comes after its claim and
+   * names it from the start; Kubernetes marks one that it chose itself.
+   */
+  public static boolean provisionedFor(PersistentVolume volume, PersistentVolumeClaim claim) {
+    return Meta.name(volume).endsWith(Meta.uid(claim))
+        || (!Meta.has(volume, "pv.kubernetes.io/bound-by-controller")
+            && reservedFor(volume, claim)
+            && !Meta.created(volume).isBefore(Meta.created(claim)));
+  }
+
   /** Whether the volume's claim reference names exactly this claim. */
   public static boolean reservedFor(PersistentVolume volume, PersistentVolumeClaim claim) {
     ObjectReference reference = volume.getSpec().getClaimRef();

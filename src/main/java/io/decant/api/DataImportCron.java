@@ -33,9 +33,6 @@ public final class DataImportCron extends CustomResource<DataImportCron.Spec, Da
   /** The source's version at the last poll. */
   public static final String DESIRED_DIGEST = Annotations.IMPORT + "sourceDesiredDigest";
 
-  /** Asks for one poll outside the schedule. */
-  public static final String POLL_NOW = "decant.io/pollNow";
-
   private static final String FIXED =
       " cannot be changed: delete the DataImportCron and create it again";
 

@@ -1,6 +1,5 @@
 package io.decant.api;
 
-import io.decant.reconcile.Key;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;

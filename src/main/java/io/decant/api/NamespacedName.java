@@ -1,7 +1,6 @@
 package io.decant.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import io.decant.reconcile.Key;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
 

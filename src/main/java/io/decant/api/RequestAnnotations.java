@@ -33,7 +33,7 @@ public final class RequestAnnotations {
   public static String asked(PersistentVolumeClaim claim) {
 
     TypedObjectReference populator = claim.getSpec().getDataSourceRef();
-    return Json.SERIALIZATION.asJson(of(claim))
+    return Serialization.SERIALIZATION.asJson(of(claim))
         + (populator == null ? "" : populator.getKind() + "/" + populator.getName());
   }
 }

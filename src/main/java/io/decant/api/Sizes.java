@@ -6,6 +6,8 @@ import java.math.RoundingMode;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Byte counts: reading them, showing them, and allowing for a filesystem's overhead. */
@@ -15,10 +17,18 @@ public final class Sizes {
   private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
   private static final BigDecimal LARGEST = BigDecimal.valueOf(Long.MAX_VALUE / 4);
 
+  /** Arithmetic on a long number, or on one such as {@code 1e-99999999}, takes minutes. */
+  static final String ABSURD = "[eE][-+]?[0-9]{3}|.{40}";
+
+  private static final Predicate<String> IS_ABSURD = Pattern.compile(ABSURD).asPredicate();
+
   private Sizes() {}
 
   /** Rounded up, and capped far above any real volume so that arithmetic cannot overflow. */
   public static long bytes(Quantity quantity) {
+    if (IS_ABSURD.test(quantity.toString())) {
+      throw new IllegalArgumentException("The quantity is out of range.");
+    }
     return quantity.getNumericalAmount().min(LARGEST).setScale(0, RoundingMode.CEILING).longValue();
   }
 
@@ -63,10 +73,5 @@ public final class Sizes {
     int power = (63 - Long.numberOfLeadingZeros(bytes)) / 10;
     return String.format(
         Locale.ROOT, "%.1f %s", bytes / (double) (1L << (10 * power)), UNITS.get(power - 1));
-  }
-
-  /** For example {@code 1.0 GiB (1073741824 bytes)}, for when two close sizes are compared. */
-  public static String exact(long bytes) {
-    return human(bytes) + " (" + bytes + " bytes)";
   }
 }

@@ -15,6 +15,12 @@ import io.fabric8.kubernetes.model.annotation.Version;
 public final class VolumeSnapshotClass extends CustomResource<Void, Void> {
   @JsonProperty private String driver = "";
 
+  @JsonProperty private String deletionPolicy = "";
+
+  public String deletionPolicy() {
+    return deletionPolicy;
+  }
+
   public String driver() {
     return driver;
   }

@@ -1,21 +1,22 @@
 package io.decant.cron;
 
-import io.decant.access.Identity;
 import io.decant.api.DataImportCron;
 import io.decant.api.DataSource;
+import io.decant.api.Key;
 import io.decant.api.Meta;
-import io.decant.cluster.Changed;
-import io.decant.cluster.Events;
-import io.decant.cluster.Resources;
-import io.decant.cluster.Views;
-import io.decant.cluster.Writes;
-import io.decant.plan.Origin;
-import io.decant.plan.Pipeline;
-import io.decant.plan.Temporaries;
-import io.decant.reconcile.Key;
+import io.decant.kube.ApiErrors;
+import io.decant.kube.cache.CacheViews;
+import io.decant.kube.cache.Changed;
+import io.decant.kube.cache.CustomResourceCaches;
+import io.decant.kube.write.EventRecorder;
+import io.decant.kube.write.Writes;
 import io.decant.reconcile.Outcome;
-import io.decant.reconcile.Reconciler;
-import io.decant.reconcile.WorkQueue;
+import io.decant.reconcile.Reason;
+import io.decant.runtime.Reconciler;
+import io.decant.runtime.WorkQueue;
+import io.decant.security.grant.Grants;
+import io.decant.transfer.model.Source;
+import io.decant.transfer.temporary.Temporaries;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
@@ -31,38 +32,38 @@ public class CronReconciler implements Reconciler {
   private static final Duration AFTER_A_FAULT = Duration.ofSeconds(30);
 
   private final WorkQueue queue;
-  private final Resources resources;
-  private final Views views;
-  private final Identity identity;
-  private final CronGate gate;
-  private final Polling polling;
-  private final Imports imports;
-  private final ManagedSource managed;
+  private final CustomResourceCaches resources;
+  private final CacheViews views;
+  private final Grants grants;
+  private final CronAdmissionRule rule;
+  private final SourcePoller poller;
+  private final CronImports imports;
+  private final ManagedDataSource managed;
   private final Retention retention;
   private final Temporaries temporaries;
   private final Writes writes;
-  private final Events events;
+  private final EventRecorder events;
 
   @Inject
   CronReconciler(
       WorkQueue queue,
-      Resources resources,
-      Views views,
-      Identity identity,
-      CronGate gate,
-      Polling polling,
-      Imports imports,
-      ManagedSource managed,
+      CustomResourceCaches resources,
+      CacheViews views,
+      Grants grants,
+      CronAdmissionRule rule,
+      SourcePoller poller,
+      CronImports imports,
+      ManagedDataSource managed,
       Retention retention,
       Temporaries temporaries,
       Writes writes,
-      Events events) {
+      EventRecorder events) {
     this.queue = queue;
     this.resources = resources;
     this.views = views;
-    this.identity = identity;
-    this.gate = gate;
-    this.polling = polling;
+    this.grants = grants;
+    this.rule = rule;
+    this.poller = poller;
     this.imports = imports;
     this.managed = managed;
     this.retention = retention;
@@ -89,42 +90,42 @@ public class CronReconciler implements Reconciler {
     if (Meta.deleting(found.get())) {
       return Outcome.done();
     }
-    var round = new Round(found.get(), views.of(this, key), events);
-    if (Pipeline.attempt(() -> advance(round)) instanceof Outcome.Explained why) {
-      boolean progressing = why.reason().equals(Imports.PROGRESSING);
-      round.condition(PROGRESSING, progressing, why.reason(), why.message());
+    var pass = new CronPass(found.get(), views.of(this, key), events);
+    if (ApiErrors.outcomeOf(() -> advance(pass)) instanceof Outcome.Explained why) {
+      boolean progressing = why.is(Reason.IMPORT_PROGRESSING);
+      pass.condition(PROGRESSING, progressing, why.reason(), why.message());
       if (why instanceof Outcome.Waiting) {
-        round.condition(UP_TO_DATE, false, progressing ? why.reason() : "Outdated", why.message());
+        pass.condition(UP_TO_DATE, false, progressing ? why.reason() : "Outdated", why.message());
       } else {
-        round.fault(UP_TO_DATE, why.reason(), why.message());
-        round.wakeAt(round.now().plus(AFTER_A_FAULT));
+        pass.fault(UP_TO_DATE, why);
+        pass.wakeAt(pass.now().plus(AFTER_A_FAULT));
       }
     }
-    return round.finish(writes);
+    return pass.finish(writes);
   }
 
-  private Outcome advance(Round round) {
-    DataImportCron cron = round.cron();
-    identity.grants().require(cron, gate.asked(cron), gate.demand(cron).required());
-    DataSource dataSource = managed.claim(round);
-    polling.advance(round);
-    Optional<Digest> next = imports.next(round);
+  private Outcome advance(CronPass pass) {
+    DataImportCron cron = pass.cron();
+    grants.require(cron, rule.asked(cron), rule.demand(cron).required());
+    DataSource dataSource = managed.claim(pass);
+    poller.advance(pass);
+    Optional<SourceDigest> next = imports.next(pass);
     if (next.isEmpty()) {
-      round.condition(PROGRESSING, false, "NoImport", "No import is under way.");
-      round.condition(UP_TO_DATE, false, "NoDigest", "No poll has found the source's version yet.");
+      pass.condition(PROGRESSING, false, "NoImport", "No import is under way.");
+      pass.condition(UP_TO_DATE, false, "NoDigest", "No poll has found the source's version yet.");
       return Outcome.done();
     }
-    round.importing(next);
-    retention.abandonAllBut(round, next.get().importOf(cron));
-    Origin.Stored complete = imports.complete(round, next.get());
-    managed.point(round, dataSource, complete);
-    round.published(complete);
-    if (!next.equals(round.desired())) {
-      return new Outcome.Waiting("ImportScheduled", "The source has changed again.");
+    pass.importing(next);
+    retention.abandonAllBut(pass, next.get().importOf(cron));
+    Source.Stored complete = imports.complete(pass, next.get());
+    managed.point(pass, dataSource, complete);
+    pass.published(complete);
+    if (!next.equals(pass.desired())) {
+      return Reason.IMPORT_SCHEDULED.outcome("The source has changed again.");
     }
-    round.condition(PROGRESSING, false, "NoImport", "No import is under way.");
-    round.condition(UP_TO_DATE, true, UP_TO_DATE, "The DataSource names the latest version.");
-    retention.collect(round, complete);
+    pass.condition(PROGRESSING, false, "NoImport", "No import is under way.");
+    pass.condition(UP_TO_DATE, true, UP_TO_DATE, "The DataSource names the latest version.");
+    retention.collect(pass, complete);
     return Outcome.done();
   }
 }

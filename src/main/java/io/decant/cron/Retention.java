@@ -2,14 +2,14 @@ package io.decant.cron;
 
 import io.decant.api.DataImportCron;
 import io.decant.api.DataVolume;
+import io.decant.api.Key;
 import io.decant.api.Meta;
 import io.decant.api.VolumeSnapshot;
-import io.decant.cluster.Events;
-import io.decant.cluster.Live;
-import io.decant.cluster.Resources;
-import io.decant.cluster.Writes;
-import io.decant.plan.Origin;
-import io.decant.reconcile.Key;
+import io.decant.kube.cache.CustomResourceCaches;
+import io.decant.kube.write.EventRecorder;
+import io.decant.kube.write.LiveReader;
+import io.decant.kube.write.Writes;
+import io.decant.transfer.model.Source;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
@@ -29,54 +29,54 @@ class Retention {
   /** A clone that read the DataSource just before it moved has this long to show itself. */
   private static final Duration GRACE = Duration.ofSeconds(5);
 
-  private final Resources resources;
-  private final Belongings belongings;
-  private final Readers readers;
-  private final Live live;
+  private final CustomResourceCaches resources;
+  private final CronOwnership ownership;
+  private final ImportUsers users;
+  private final LiveReader live;
   private final Writes writes;
-  private final Events events;
+  private final EventRecorder events;
 
   @Inject
   Retention(
-      Resources resources,
-      Belongings belongings,
-      Readers readers,
-      Live live,
+      CustomResourceCaches resources,
+      CronOwnership ownership,
+      ImportUsers users,
+      LiveReader live,
       Writes writes,
-      Events events) {
+      EventRecorder events) {
     this.resources = resources;
-    this.belongings = belongings;
-    this.readers = readers;
+    this.ownership = ownership;
+    this.users = users;
     this.live = live;
     this.writes = writes;
     this.events = events;
   }
 
   /** Removes unfinished imports of any version but this one. */
-  void abandonAllBut(Round round, Key wanted) {
-    own(round.cron())
+  void abandonAllBut(CronPass pass, Key wanted) {
+    own(pass.cron())
         .filter(
             object ->
                 !Meta.key(object).equals(wanted)
                     && object instanceof DataVolume volume
                     && !volume.succeeded())
-        .forEach(object -> remove(round, object));
+        .forEach(object -> remove(pass, object));
   }
 
   /** For when the DataSource names {@code current}. */
-  void collect(Round round, Origin.Stored current) {
+  void collect(CronPass pass, Source.Stored current) {
     Optional<Instant> settled =
-        round.lastMove().map(moved -> moved.plus(GRACE)).filter(round.now()::isBefore);
+        pass.lastMove().map(moved -> moved.plus(GRACE)).filter(pass.now()::isBefore);
     if (settled.isPresent()) {
-      round.wakeAt(settled.get());
+      pass.wakeAt(settled.get());
       return;
     }
-    DataImportCron.Spec spec = round.cron().getSpec();
+    DataImportCron.Spec spec = pass.cron().getSpec();
     long kept =
         "Never".equals(spec.garbageCollect())
             ? Long.MAX_VALUE
             : Objects.requireNonNullElse(spec.importsToKeep(), KEPT_BY_DEFAULT);
-    List<HasMetadata> own = own(round.cron()).toList();
+    List<HasMetadata> own = own(pass.cron()).toList();
     List<Key> outdated =
         own.stream()
             .sorted(Comparator.<HasMetadata, Instant>comparing(Meta::created).reversed())
@@ -94,19 +94,19 @@ class Retention {
                   .filter(snapshot -> snapshot.ready() && own.contains(snapshot))
                   .isPresent();
       if (snapshotted || outdated.contains(Meta.key(object))) {
-        remove(round, object);
+        remove(pass, object);
       }
     }
   }
 
-  private void remove(Round round, HasMetadata object) {
-    var source = new Origin.Stored(object instanceof VolumeSnapshot, Meta.key(object));
-    Optional<HasMetadata> reader = readers.of(source);
+  private void remove(CronPass pass, HasMetadata object) {
+    var source = new Source.Stored(object instanceof VolumeSnapshot, Meta.key(object));
+    Optional<HasMetadata> reader = users.of(source);
     if (reader.isPresent()) {
-      round.view().follow(reader.get().getKind(), Meta.key(reader.get()));
-      round.wakeAt(round.now().plusSeconds(60));
+      pass.view().follow(reader.get().getKind(), Meta.key(reader.get()));
+      pass.wakeAt(pass.now().plusSeconds(60));
       events.normal(
-          round.cron(),
+          pass.cron(),
           "ImportInUse",
           "The outdated "
               + source.describe()
@@ -115,10 +115,10 @@ class Retention {
               + " uses it.");
       return;
     }
-    live.confirm(round.cron());
+    live.confirm(pass.cron());
     writes.delete(object);
     events.normal(
-        round.cron(),
+        pass.cron(),
         "ImportDeleted",
         "Deleted " + object.getKind() + " " + Meta.name(object) + ".");
   }
@@ -128,6 +128,6 @@ class Retention {
     return Stream.<HasMetadata>concat(
             resources.dataVolumes().list(namespace).stream(),
             resources.snapshots().list(namespace).stream())
-        .filter(object -> !Meta.deleting(object) && belongings.made(cron, object));
+        .filter(object -> !Meta.deleting(object) && ownership.made(cron, object));
   }
 }

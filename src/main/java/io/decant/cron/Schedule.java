@@ -4,7 +4,7 @@ import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
-import io.decant.plan.Requests;
+import io.decant.reconcile.Reason;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,7 +43,7 @@ interface Schedule {
           ? parse(zoned.group(2), ZoneId.of(zoned.group(1)))
           : parse(text, ZoneOffset.UTC);
     } catch (IllegalArgumentException | IndexOutOfBoundsException | DateTimeException malformed) {
-      throw Requests.invalid(
+      throw Reason.INVALID_REQUEST.halt(
           "The schedule \""
               + text
               + "\" must be five cron fields, a name such as @daily, or such as @every 6h: "

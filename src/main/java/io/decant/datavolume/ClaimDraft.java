@@ -4,10 +4,11 @@ import io.decant.api.Annotations;
 import io.decant.api.Cdi;
 import io.decant.api.ClaimSpec;
 import io.decant.api.DataVolume;
-import io.decant.api.Json;
 import io.decant.api.Labels;
 import io.decant.api.Meta;
+import io.decant.api.Serialization;
 import io.decant.api.Sizes;
+import io.decant.transfer.model.TransferKind;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
@@ -52,7 +53,7 @@ final class ClaimDraft {
   static PersistentVolumeClaim of(DataVolume volume, StorageChoice storage, long bytes) {
     ClaimSpec asked = volume.getSpec().claim();
     PersistentVolumeClaimSpec spec =
-        Json.SERIALIZATION.convertValue(asked, PersistentVolumeClaimSpec.class);
+        Serialization.SERIALIZATION.convertValue(asked, PersistentVolumeClaimSpec.class);
     spec.setStorageClassName(storage.className());
     spec.setAccessModes(storage.accessModes());
     spec.setVolumeMode(storage.volumeMode());
@@ -66,7 +67,7 @@ final class ClaimDraft {
     Map<String, String> annotations = new HashMap<>(Meta.annotations(volume));
     annotations.keySet().removeIf(key -> RESERVED.matcher(key).matches() && !OPTIONS.contains(key));
     annotations.put(Annotations.CREATED_FOR, Meta.uid(volume));
-    if (Origins.uploading(volume)) {
+    if (DataVolumeSources.kind(volume) == TransferKind.UPLOAD) {
       // virtctl looks for it before it uses a DataVolume again.
       annotations.put(Annotations.UPLOAD_TARGET, "");
     }
@@ -97,7 +98,7 @@ final class ClaimDraft {
    * object is made: the request is read from the DataVolume.
    */
   static TypedObjectReference populator(DataVolume volume) {
-    String verb = Origins.verb(volume);
+    String verb = DataVolumeSources.kind(volume).verb();
     return new TypedObjectReference(
         Cdi.GROUP,
         "Volume" + verb + "Source",

@@ -1,18 +1,20 @@
 package io.decant.datavolume;
 
-import io.decant.access.Identity;
-import io.decant.access.Need;
 import io.decant.api.Annotations;
 import io.decant.api.DataVolume;
 import io.decant.api.Meta;
-import io.decant.cluster.Resources;
-import io.decant.cluster.Stale;
-import io.decant.cluster.View;
-import io.decant.plan.Adapter;
-import io.decant.plan.Completion;
-import io.decant.plan.Origin;
-import io.decant.plan.Request;
-import io.decant.plan.Requests;
+import io.decant.api.Sizes;
+import io.decant.datasource.DataSourceResolver;
+import io.decant.kube.cache.CacheView;
+import io.decant.kube.cache.CustomResourceCaches;
+import io.decant.runtime.Stale;
+import io.decant.security.grant.Grants;
+import io.decant.security.grant.Permission;
+import io.decant.transfer.model.Request;
+import io.decant.transfer.model.Source;
+import io.decant.transfer.model.TransferKind;
+import io.decant.transfer.request.RequestAdapter;
+import io.decant.transfer.request.RequestReader;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
@@ -21,16 +23,16 @@ import java.util.Optional;
 
 /** Builds the request for a DataVolume's claim from the DataVolume itself, and on its authority. */
 @ApplicationScoped
-public class DataVolumeAdapter implements Adapter {
-  private final Resources resources;
-  private final DataVolumeGate gate;
-  private final Identity identity;
+public class DataVolumeAdapter implements RequestAdapter {
+  private final CustomResourceCaches resources;
+  private final DataVolumeAdmissionRule rule;
+  private final Grants grants;
 
   @Inject
-  DataVolumeAdapter(Resources resources, DataVolumeGate gate, Identity identity) {
+  DataVolumeAdapter(CustomResourceCaches resources, DataVolumeAdmissionRule rule, Grants grants) {
     this.resources = resources;
-    this.gate = gate;
-    this.identity = identity;
+    this.rule = rule;
+    this.grants = grants;
   }
 
   @Override
@@ -39,55 +41,70 @@ public class DataVolumeAdapter implements Adapter {
   }
 
   @Override
-  public Optional<Ask> ask(PersistentVolumeClaim claim, View view) {
+  public Optional<Summary> summary(PersistentVolumeClaim claim, CacheView view) {
     return owner(claim, view)
-        .filter(Origins::named)
-        // A finished DataVolume never fills again, even if its claim's marks are gone.
-        .filter(volume -> !volume.succeeded() || Completion.marked(claim))
+        .filter(DataVolumeSources::named)
         .map(
             volume ->
-                new Ask(
+                new Summary(
                     this,
-                    Origins.cloning(volume),
+                    DataVolumeSources.kind(volume),
                     claim.getSpec().getDataSourceRef() == null,
-                    Requests.revision(claim, Meta.uid(volume))));
+                    RequestReader.revision(claim, Meta.uid(volume)),
+                    completion(volume, claim)));
   }
 
+  /** A clone that has begun stays with its source, though the DataSource may move on. */
   @Override
-  public Request read(PersistentVolumeClaim claim, View view) {
+  public Request read(PersistentVolumeClaim claim, Optional<Source.Stored> pinned, CacheView view) {
     DataVolume volume =
         owner(claim, view)
             .filter(owner -> !owner.succeeded())
             .orElseThrow(() -> new Stale("The DataVolume has changed."));
-    // A clone that has begun stays with its source, though the DataSource may move on.
-    Optional<Origin.Stored> pinned =
-        Meta.annotation(claim, Annotations.SOURCE)
-            .filter(_ -> Meta.has(claim, Annotations.PHASE))
-            .flatMap(Origin.Stored::parse);
-    return request(volume, pinned, Meta.number(claim, Annotations.DISK_BYTES).orElse(0L), view);
+    return request(volume, pinned, diskBytes(volume, claim), view);
+  }
+
+  private static Completion completion(DataVolume volume, PersistentVolumeClaim claim) {
+    if (volume.succeeded()) {
+      return Completion.SETTLED;
+    }
+    boolean madeToFill =
+        TransferKind.finalizerOn(claim).isPresent()
+            || (Meta.is(claim, Annotations.CREATED_FOR, Meta.uid(volume))
+                && !Meta.has(volume, Annotations.CHECK_STATIC_VOLUME));
+    return madeToFill ? Completion.BY_RECORD : Completion.BY_MARKS;
+  }
+
+  /** The size that an imported file is grown to: the DataVolume's, or else the one measured. */
+  private static long diskBytes(DataVolume volume, PersistentVolumeClaim claim) {
+    long asked = volume.getSpec().claim().requestedBytes();
+    return Meta.number(claim, Annotations.DISK_BYTES)
+        .map(noted -> asked > 0 ? Sizes.roundUpToMib(asked) : noted)
+        .orElse(0L);
   }
 
   @Override
-  public List<Need> needs(PersistentVolumeClaim claim) {
+  public List<Permission> needs(PersistentVolumeClaim claim) {
     return List.of();
   }
 
   /** Halts unless the source is known, valid and covered by the DataVolume's grant. */
-  Request request(DataVolume volume, Optional<Origin.Stored> pinned, long diskBytes, View view) {
+  Request request(
+      DataVolume volume, Optional<Source.Stored> pinned, long diskBytes, CacheView view) {
     DataVolume.Spec spec = volume.getSpec();
-    Origin origin =
-        Origins.direct(volume)
+    Source origin =
+        DataVolumeSources.direct(volume)
             .or(() -> pinned)
             .orElseGet(
                 () ->
-                    DataSources.resolve(
-                        Origins.reference(volume).orElseThrow(),
+                    DataSourceResolver.resolve(
+                        DataVolumeSources.reference(volume).orElseThrow(),
                         key -> view.get(resources.dataSources(), key)));
-    identity.grants().require(volume, gate.asked(volume), Origins.needs(volume, origin));
+    grants.require(volume, rule.asked(volume), DataVolumeSources.needs(volume, origin));
     return Request.of(origin, spec, spec.serviceAccountName(), diskBytes);
   }
 
-  private Optional<DataVolume> owner(PersistentVolumeClaim claim, View view) {
+  private Optional<DataVolume> owner(PersistentVolumeClaim claim, CacheView view) {
     return Meta.controller(claim)
         .filter(reference -> reference.getKind().equals("DataVolume"))
         .flatMap(_ -> view.get(resources.dataVolumes(), Meta.key(claim)))

@@ -1,26 +1,30 @@
 package io.decant.datavolume;
 
 import io.decant.api.Annotations;
+import io.decant.api.Claims;
 import io.decant.api.DataVolume;
+import io.decant.api.Key;
 import io.decant.api.Meta;
-import io.decant.cluster.Caches;
-import io.decant.cluster.Changed;
-import io.decant.cluster.Events;
-import io.decant.cluster.Patch;
-import io.decant.cluster.Resources;
-import io.decant.cluster.View;
-import io.decant.cluster.Views;
-import io.decant.cluster.Writes;
-import io.decant.plan.Completion;
-import io.decant.plan.Pipeline;
-import io.decant.plan.Placement;
-import io.decant.plan.Temporaries;
-import io.decant.plan.Waits;
-import io.decant.reconcile.Halt;
-import io.decant.reconcile.Key;
+import io.decant.kube.ApiErrors;
+import io.decant.kube.cache.CacheView;
+import io.decant.kube.cache.CacheViews;
+import io.decant.kube.cache.Caches;
+import io.decant.kube.cache.Changed;
+import io.decant.kube.cache.CustomResourceCaches;
+import io.decant.kube.write.EventRecorder;
+import io.decant.kube.write.Patch;
+import io.decant.kube.write.Writes;
 import io.decant.reconcile.Outcome;
-import io.decant.reconcile.Reconciler;
-import io.decant.reconcile.WorkQueue;
+import io.decant.reconcile.Reason;
+import io.decant.reconcile.Remedies;
+import io.decant.runtime.Reconciler;
+import io.decant.runtime.WorkQueue;
+import io.decant.transfer.model.ClaimOptions;
+import io.decant.transfer.model.TransferRecord;
+import io.decant.transfer.plan.UnboundClaims;
+import io.decant.transfer.status.TransferEvents;
+import io.decant.transfer.status.TransferRecords;
+import io.decant.transfer.temporary.Temporaries;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -34,38 +38,44 @@ import java.util.Optional;
 @ApplicationScoped
 public class DataVolumeReconciler implements Reconciler {
   private final WorkQueue queue;
-  private final Resources resources;
+  private final CustomResourceCaches resources;
   private final Caches caches;
-  private final Views views;
-  private final ClaimMaker maker;
-  private final Adoption adoption;
-  private final Placement placement;
+  private final CacheViews views;
+  private final ClaimCreator creator;
+  private final ClaimAdoption adoption;
+  private final UnboundClaims unboundClaims;
   private final Temporaries temporaries;
   private final Writes writes;
-  private final Events events;
+  private final EventRecorder events;
+  private final TransferRecords records;
+  private final TransferEvents transferEvents;
 
   @Inject
   DataVolumeReconciler(
       WorkQueue queue,
-      Resources resources,
+      CustomResourceCaches resources,
       Caches caches,
-      Views views,
-      ClaimMaker maker,
-      Adoption adoption,
-      Placement placement,
+      CacheViews views,
+      ClaimCreator creator,
+      ClaimAdoption adoption,
+      UnboundClaims unboundClaims,
       Temporaries temporaries,
       Writes writes,
-      Events events) {
+      EventRecorder events,
+      TransferRecords records,
+      TransferEvents transferEvents) {
     this.queue = queue;
     this.resources = resources;
     this.caches = caches;
     this.views = views;
-    this.maker = maker;
+    this.creator = creator;
     this.adoption = adoption;
-    this.placement = placement;
+    this.unboundClaims = unboundClaims;
     this.temporaries = temporaries;
     this.writes = writes;
     this.events = events;
+    this.records = records;
+    this.transferEvents = transferEvents;
   }
 
   void onChange(@Observes @Changed HasMetadata object) {
@@ -95,46 +105,61 @@ public class DataVolumeReconciler implements Reconciler {
     if (failedEarly || Meta.deleting(volume)) {
       return Outcome.done();
     }
-    View view = volume.succeeded() ? View.UNTRACKED : views.of(this, key);
-    Outcome outcome = Pipeline.attempt(() -> mirror(volume, claimOf(volume, claim, view)));
+    CacheView view = volume.succeeded() ? CacheView.UNTRACKED : views.of(this, key);
+    Outcome outcome = ApiErrors.outcomeOf(() -> mirror(volume, claimOf(volume, claim, view), view));
     if (outcome instanceof Outcome.Explained why) {
-      publish(volume, new VolumeStatus(volume).withoutClaim(why));
-      warn(volume, why.reason(), why.message());
+      publish(volume, new DataVolumeProjection(volume).withoutClaim(why));
+      warn(volume, why);
     }
     return outcome;
   }
 
+  private void warn(DataVolume volume, Outcome.Explained why) {
+    if (!Reason.routine(why.reason())) {
+      events.warning(volume, why.reason(), Remedies.appendTo(why));
+    }
+  }
+
   private PersistentVolumeClaim claimOf(
-      DataVolume volume, Optional<PersistentVolumeClaim> existing, View view) {
+      DataVolume volume, Optional<PersistentVolumeClaim> existing, CacheView view) {
     if (existing.isPresent()) {
       return Meta.controls(volume, existing.get())
           ? existing.get()
           : adoption.adopt(volume, existing.get(), view);
     }
     if (volume.succeeded()) {
-      throw Halt.waiting(
-          "NotFound",
+      throw Reason.NOT_FOUND.halt(
           "The claim is gone. A finished DataVolume is not filled again: create a new one.");
     }
     if (Meta.has(volume, Annotations.PRE_POPULATED)) {
-      throw Halt.waiting(
-          "NotFound",
+      throw Reason.NOT_FOUND.halt(
           "The DataVolume is marked as pre-populated, and waits for its claim to be restored.");
     }
-    return maker.make(volume, view);
+    return creator.make(volume, view);
   }
 
-  private Outcome mirror(DataVolume volume, PersistentVolumeClaim claim) {
-    if (!Completion.marked(claim)) {
+  private Outcome mirror(DataVolume volume, PersistentVolumeClaim claim, CacheView view) {
+    Optional<TransferRecord> record =
+        records.of(claim, CacheView.UNTRACKED).filter(_ -> DataVolumeSources.named(volume));
+    if (record.filter(TransferRecord::succeeded).isEmpty()) {
       Map<String, String> options = new HashMap<>(Meta.annotations(volume));
       options.keySet().retainAll(ClaimDraft.OPTIONS);
-      writes.annotate(claim, options);
+      if (!writes.annotate(claim, options).equals(claim)) {
+        // The record may answer another request than the one that the claim now makes.
+        return Outcome.done();
+      }
+      record.ifPresent(unfinished -> transferEvents.warn(volume, unfinished));
+    } else if (ClaimOptions.of(volume).replace() && !ClaimOptions.of(claim).replace()) {
+      transferEvents.warnAlreadyFilled(
+          volume, "To fill it again, delete the DataVolume and create it anew.");
     }
-    publish(volume, new VolumeStatus(volume).of(claim, placement.unplaced(claim)));
-    Optional<String> reason =
-        Meta.annotation(claim, Annotations.REASON).filter(_ -> !Completion.marked(claim));
-    reason.ifPresent(
-        cause -> warn(volume, cause, Meta.annotation(claim, Annotations.MESSAGE).orElse("")));
+    Optional<Outcome.Explained> unbound = Optional.empty();
+    if (record.isEmpty() && !Claims.bound(claim) && !volume.succeeded()) {
+      view.follow(claim.getKind(), Meta.key(claim));
+      unbound = Optional.of(unboundClaims.explain(claim));
+      warn(volume, unbound.get());
+    }
+    publish(volume, new DataVolumeProjection(volume).of(claim, record, unbound));
     return Outcome.done();
   }
 
@@ -142,16 +167,10 @@ public class DataVolumeReconciler implements Reconciler {
     writes.patchStatus(volume, new Patch().change(volume.getStatus(), status, "status"));
     String phase = String.valueOf(status.phase());
     if (!phase.equals(volume.status().phase()) && !phase.equals("Pending")) {
-      String verb = Origins.verb(volume);
+      String verb = DataVolumeSources.kind(volume).verb();
       boolean over = phase.equals(DataVolume.SUCCEEDED) || phase.equals(DataVolume.FAILED);
       events.normal(
           volume, over ? verb + phase : phase, "The DataVolume's phase is " + phase + ".");
-    }
-  }
-
-  private void warn(DataVolume volume, String reason, String message) {
-    if (!Waits.routine(reason)) {
-      events.warning(volume, reason, message);
     }
   }
 }

@@ -5,9 +5,9 @@ import io.decant.api.ClaimSpec;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
 import io.decant.api.Sizes;
-import io.decant.cluster.Caches;
-import io.decant.cluster.Policy;
-import io.decant.storage.Profiles;
+import io.decant.config.CdiSettings;
+import io.decant.config.StorageProfiles;
+import io.decant.kube.cache.Caches;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimSpec;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -24,14 +24,14 @@ public class ProfileDefaults {
   private static final String NO_MODE = "FromStorageProfile";
 
   private final Caches caches;
-  private final Profiles profiles;
-  private final Policy policy;
+  private final StorageProfiles profiles;
+  private final CdiSettings cdiSettings;
 
   @Inject
-  ProfileDefaults(Caches caches, Profiles profiles, Policy policy) {
+  ProfileDefaults(Caches caches, StorageProfiles profiles, CdiSettings cdiSettings) {
     this.caches = caches;
     this.profiles = profiles;
-    this.policy = policy;
+    this.cdiSettings = cdiSettings;
   }
 
   /** The fields to set, by their JSON pointers. Halts if there are no defaults. */
@@ -65,7 +65,7 @@ public class ProfileDefaults {
     long bytes = spec.getResources() == null ? 0 : Claims.requestedBytes(claim);
     // A claim that is restored with its volume was enlarged when it was first made.
     if (bytes > 0 && Claims.volumeName(claim).isEmpty()) {
-      double overhead = choice.block() ? 0 : policy.overhead(choice.className());
+      double overhead = choice.block() ? 0 : cdiSettings.overhead(choice.className());
       fields.put(
           "/spec/resources/requests/storage",
           Sizes.quantity(profiles.claimBytes(bytes, overhead, choice.storageClass())));

@@ -6,9 +6,10 @@ import io.decant.api.Claims;
 import io.decant.api.DataVolume;
 import io.decant.api.Meta;
 import io.decant.api.StorageProfile;
-import io.decant.plan.Request;
 import io.decant.protocol.Job;
 import io.decant.reconcile.Halt;
+import io.decant.reconcile.Reason;
+import io.decant.transfer.model.Request;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import java.time.Instant;
 import java.util.Comparator;
@@ -56,7 +57,7 @@ record StorageChoice(
                 .filter(_ -> completing && !archive)
                 .or(() -> newest(classes, Annotations.DEFAULT_CLASS));
     if (storageClass.isEmpty() && named != null && !named.isEmpty()) {
-      throw invalid("The storage class " + named + " does not exist.");
+      throw invalid("The storage class " + named + " does not exist: create it, or name another.");
     }
     String className = storageClass.map(Meta::name).orElse(named);
 
@@ -96,6 +97,6 @@ record StorageChoice(
   }
 
   private static Halt invalid(String message) {
-    return Halt.retry("ErrClaimNotValid", message);
+    return Reason.ERR_CLAIM_NOT_VALID.halt(message);
   }
 }

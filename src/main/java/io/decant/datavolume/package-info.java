@@ -1,6 +1,4 @@
-/**
- * DataVolumes and DataSources: an adapter that makes a claim and reports what the pipeline does.
- */
+/** DataVolumes: their claims, their sizes and their status. */
 @NullMarked
 package io.decant.datavolume;
 

@@ -1,13 +1,13 @@
 package io.decant.metrics;
 
-import io.decant.cluster.ApiTraffic;
-import io.decant.cluster.Dispatch;
-import io.decant.cluster.Leadership;
-import io.decant.cluster.Starting;
-import io.decant.cluster.Watches;
-import io.decant.reconcile.Pass;
-import io.decant.reconcile.WorkQueue;
-import io.decant.upload.Places;
+import io.decant.kube.ApiTraffic;
+import io.decant.kube.cache.Watches;
+import io.decant.kube.manager.ControllerManager;
+import io.decant.runtime.Leadership;
+import io.decant.runtime.Pass;
+import io.decant.runtime.Starting;
+import io.decant.runtime.WorkQueue;
+import io.decant.upload.UploadLimiter;
 import io.prometheus.metrics.core.metrics.CounterWithCallback;
 import io.prometheus.metrics.core.metrics.Histogram;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -26,10 +26,10 @@ public class ControllerMetrics {
       Metrics metrics,
       WorkQueue queue,
       Leadership leadership,
-      Dispatch dispatch,
+      ControllerManager manager,
       Watches watches,
       ApiTraffic traffic,
-      Places uploads) {
+      UploadLimiter uploads) {
     queued =
         latency(
             metrics,
@@ -68,7 +68,7 @@ public class ControllerMetrics {
             report.call(
                 watches.unsynced().isEmpty()
                         && watches.dead().isEmpty()
-                        && dispatch.standDown().isEmpty()
+                        && manager.standDown().isEmpty()
                     ? 1
                     : 0));
     CounterWithCallback.builder()

@@ -7,11 +7,11 @@ import io.decant.api.DataVolume;
 import io.decant.api.Meta;
 import io.decant.api.StorageProfile;
 import io.decant.api.Strategy;
-import io.decant.cluster.Caches;
-import io.decant.cluster.Resources;
-import io.decant.cluster.Starting;
+import io.decant.kube.cache.Caches;
+import io.decant.kube.cache.CustomResourceCaches;
+import io.decant.local.pool.PoolReport;
 import io.decant.protocol.AgentReply.PoolUsage;
-import io.decant.provision.PoolReport;
+import io.decant.runtime.Starting;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.model.registry.Collector;
@@ -33,11 +33,11 @@ import org.jspecify.annotations.Nullable;
 @ApplicationScoped
 public class StorageMetrics {
   private final Caches caches;
-  private final Resources resources;
+  private final CustomResourceCaches resources;
   private final PoolReport pools;
 
   @Inject
-  StorageMetrics(Caches caches, Resources resources, PoolReport pools) {
+  StorageMetrics(Caches caches, CustomResourceCaches resources, PoolReport pools) {
     this.caches = caches;
     this.resources = resources;
     this.pools = pools;

@@ -1,13 +1,13 @@
 package io.decant.metrics;
 
-import io.decant.api.Annotations;
-import io.decant.api.Meta;
 import io.decant.api.Strategy;
-import io.decant.cluster.Starting;
-import io.decant.plan.Ended;
-import io.decant.plan.State;
-import io.decant.plan.Timeline;
-import io.decant.plan.Transfers;
+import io.decant.runtime.Starting;
+import io.decant.transfer.model.CloneChoice;
+import io.decant.transfer.model.TransferKind;
+import io.decant.transfer.model.TransferRecord;
+import io.decant.transfer.model.TransferState;
+import io.decant.transfer.status.TransferEnded;
+import io.decant.transfer.status.TransferLister;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.core.metrics.Histogram;
@@ -16,20 +16,22 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Transfers as they stand, and those that this replica saw to their end. */
 @ApplicationScoped
 public class TransferMetrics {
   private static final String NO_STRATEGY = "none";
 
-  private final Transfers transfers;
+  private final TransferLister transfers;
   private final Counter ended;
   private final Counter bytes;
   private final Histogram durations;
 
   @Inject
-  TransferMetrics(Metrics metrics, Transfers transfers) {
+  TransferMetrics(Metrics metrics, TransferLister transfers) {
     this.transfers = transfers;
     ended =
         Counter.builder()
@@ -65,11 +67,11 @@ public class TransferMetrics {
         "The summed rate of the running transfers.",
         report ->
             report.call(
-                transfers
-                    .all()
-                    .filter(seen -> seen.state() == State.RUNNING)
+                records()
+                    .filter(record -> record.state() == TransferState.RUNNING)
                     .mapToDouble(
-                        seen -> Meta.number(seen.claim(), Annotations.BYTES_PER_SECOND).orElse(0L))
+                        record ->
+                            Objects.requireNonNullElse(record.progress().bytesPerSecond(), 0L))
                     .sum()));
     metrics.gauge(
         "decant_transfers_restarting",
@@ -77,21 +79,17 @@ public class TransferMetrics {
         report ->
             report.call(
                 (double)
-                    transfers
-                        .all()
-                        .filter(seen -> !seen.state().over())
-                        .filter(
-                            seen ->
-                                Meta.number(seen.claim(), Annotations.POD_RESTARTS).orElse(0L) > 3)
+                    records()
+                        .filter(record -> !record.state().over() && record.worker().restarts() > 3)
                         .count()));
   }
 
   /** A counter that first appears at 1 shows no increase, so each starts at 0. */
   void start(@Observes Starting event) {
-    for (State result : List.of(State.SUCCEEDED, State.FAILED)) {
-      for (String kind : Transfers.KINDS) {
-        bytes.initLabelValues(kind);
-        ended.initLabelValues(kind, NO_STRATEGY, result.text());
+    for (TransferState result : List.of(TransferState.SUCCEEDED, TransferState.FAILED)) {
+      for (TransferKind kind : TransferKind.values()) {
+        bytes.initLabelValues(kind.text());
+        ended.initLabelValues(kind.text(), NO_STRATEGY, result.text());
       }
       for (Strategy strategy : Strategy.values()) {
         ended.initLabelValues("clone", strategy.text(), result.text());
@@ -99,32 +97,35 @@ public class TransferMetrics {
     }
   }
 
-  void onEnd(@Observes Ended end) {
-    var seen = new Transfers.Seen(end.claim(), end.ask());
-    String strategy = seen.strategy().map(Strategy::text).orElse(NO_STRATEGY);
-    ended.labelValues(seen.kind(), strategy, end.state().text()).inc();
-    if (end.state() == State.SUCCEEDED) {
-      bytes
-          .labelValues(seen.kind())
-          .inc(Meta.number(end.claim(), Annotations.BYTES_DONE).orElse(0L));
+  void onEnd(@Observes TransferEnded end) {
+    TransferRecord record = end.record();
+    String kind = record.kind().text();
+    CloneChoice choice = record.choice();
+    String strategy = choice == null ? NO_STRATEGY : choice.strategy().text();
+    ended.labelValues(kind, strategy, record.state().text()).inc();
+    if (record.succeeded()) {
+      bytes.labelValues(kind).inc(Objects.requireNonNullElse(record.progress().bytesDone(), 0L));
       durations
-          .labelValues(seen.kind(), strategy)
-          .observe(Math.max(0, Timeline.of(end.claim()).length().toMillis()) / 1e3);
+          .labelValues(kind, strategy)
+          .observe(Math.max(0, record.timeline().length().toMillis()) / 1e3);
     }
   }
 
   private void count(GaugeWithCallback.Callback report) {
-    Map<List<String>, Long> counts =
-        transfers
-            .all()
+    Map<List<?>, Long> counts =
+        records()
             .collect(
                 Collectors.groupingBy(
-                    seen -> List.of(seen.kind(), seen.state().text()), Collectors.counting()));
-    for (String kind : Transfers.KINDS) {
-      for (State state : State.values()) {
+                    record -> List.of(record.kind(), record.state()), Collectors.counting()));
+    for (TransferKind kind : TransferKind.values()) {
+      for (TransferState state : TransferState.values()) {
         report.call(
-            counts.getOrDefault(List.of(kind, state.text()), 0L).doubleValue(), kind, state.text());
+            counts.getOrDefault(List.of(kind, state), 0L).doubleValue(), kind.text(), state.text());
       }
     }
+  }
+
+  private Stream<TransferRecord> records() {
+    return transfers.all().map(TransferLister.Item::record);
   }
 }

@@ -24,6 +24,10 @@ public record Report(
 
   public static final long UNKNOWN = -1;
 
+  public Report withoutRate() {
+    return new Report(state, reason, message, doneBytes, totalBytes, 0, virtualSize, labels);
+  }
+
   /** Only {@link #SUCCEEDED} goes with exit status 0. */
   public enum State {
     RUNNING,

@@ -4,11 +4,11 @@ import io.decant.protocol.AgentCommand;
 import io.decant.reconcile.Outcome;
 
 /** A plugin whose storage the node agent keeps, in its medium of the same name. */
-abstract class AgentPlugin implements VolumePlugin {
+public abstract class AgentPlugin implements VolumePlugin {
   private final Agents agents;
   private final double overcommit;
 
-  AgentPlugin(Agents agents, LocalSettings settings) {
+  public AgentPlugin(Agents agents, LocalSettings settings) {
     this.agents = agents;
     this.overcommit = settings.overcommit();
   }
@@ -26,7 +26,7 @@ abstract class AgentPlugin implements VolumePlugin {
 
   @Override
   public Outcome publish(LocalVolume volume) {
-    return agents.isPublished(volume)
+    return agents.inventory().isPublished(volume)
         ? Outcome.done()
         : agents.send(volume.node(), new AgentCommand.Publish(volume.spec()));
   }

@@ -1,92 +1,81 @@
 package io.decant.provision;
 
 import io.decant.api.Meta;
-import io.decant.cluster.Changed;
-import io.decant.cluster.Leadership;
-import io.decant.cluster.Pods;
-import io.decant.cluster.Settings;
-import io.decant.cluster.Starting;
-import io.decant.cluster.Watch;
-import io.decant.cluster.Watches;
-import io.decant.cluster.Writes;
+import io.decant.kube.cache.Changed;
+import io.decant.kube.write.Writes;
 import io.decant.protocol.AgentCommand;
 import io.decant.protocol.AgentReply;
-import io.decant.protocol.AgentReply.PoolUsage;
-import io.decant.protocol.AgentReply.State;
 import io.decant.protocol.AgentReply.Stored;
 import io.decant.protocol.AgentWire;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Outcome;
+import io.decant.reconcile.Reason;
+import io.decant.runtime.Blocking;
+import io.decant.runtime.Leadership;
+import io.decant.runtime.NodeCalls;
+import io.decant.runtime.WorkQueue;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.concurrent.ExecutorService;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
-/**
- * The way to each node's agent, and what it last said it holds. That memory guides choices and
- * saves calls; the agent itself decides what fits and what exists.
- */
+/** Sends commands to each node's agent, and keeps the inventory of what they answer. */
 @ApplicationScoped
 public class Agents {
-  private static final String NAME_LABEL = "app.kubernetes.io/name";
-  private static final String AGENT = "decant-agent";
+  private static final Logger LOG = Logger.getLogger(Agents.class.getName());
   private static final Duration ASK_AGAIN = Duration.ofMillis(100);
+  private static final Duration IF_NOT_WOKEN = Duration.ofSeconds(2);
 
   /** Asks for a node's agent to be surveyed soon. */
-  record SurveyWanted(String node) {}
+  public record SurveyWanted(String node) {}
 
   /** Says that a node's agent was surveyed, or that the node is gone. */
-  record Surveyed(String node) {}
+  public record Surveyed(String node) {}
 
   /** Says that a node's agent answered, or failed to. */
-  record Heard(String node) {}
+  public record Heard(String node) {}
 
   /** Says that a pool has more room than it had. */
-  record RoomFreed() {}
-
-  private record Contact(Pod pod, Map<String, PoolUsage> pools, Map<String, Stored> volumes) {}
+  public record RoomFreed() {}
 
   private final AgentClient client = new AgentClient();
-  private final Map<String, Contact> contacts = new ConcurrentHashMap<>();
-  private final String namespace;
-  private final Watch<Pod> pods;
-  private final Function<String, List<Pod>> podsOn;
+  private final AgentPods pods;
+  private final AgentInventory inventory;
   private final Writes writes;
   private final Leadership leadership;
   private final Event<Object> news;
+  private final NodeCalls<Optional<List<Stored>>> surveys;
+  private final NodeCalls<Outcome> commands;
 
   @Inject
   Agents(
-      KubernetesClient kubernetes,
-      Watches watches,
-      Settings settings,
+      AgentPods pods,
+      AgentInventory inventory,
       Writes writes,
       Leadership leadership,
-      Event<Object> news) {
-    this.namespace = settings.namespace();
-    this.pods = watches.of(kubernetes.pods().inNamespace(namespace).withLabel(NAME_LABEL, AGENT));
-    this.podsOn = pods.index(pod -> Meta.text(pod.getSpec().getNodeName()).stream().toList());
+      Event<Object> news,
+      @Blocking ExecutorService threads,
+      WorkQueue queue) {
+    this.surveys = new NodeCalls<>(threads, queue);
+    this.commands = new NodeCalls<>(threads, queue);
+    this.pods = pods;
+    this.inventory = inventory;
     this.writes = writes;
     this.leadership = leadership;
     this.news = news;
   }
 
-  /** Observing makes the container create this bean, and so its watch, in time. */
-  void register(@Observes Starting event) {}
-
   void podChanged(@Observes @Changed Pod pod) {
-    if (Meta.namespace(pod).equals(namespace)
-        && Meta.label(pod, NAME_LABEL).filter(AGENT::equals).isPresent()) {
+    if (pods.includes(pod)) {
       Meta.text(pod.getSpec().getNodeName())
           .filter(node -> !isInContact(node))
           .ifPresent(this::surveySoon);
@@ -95,24 +84,20 @@ public class Agents {
 
   /** True while only the pod's annotations have changed since the last survey. */
   private boolean isInContact(String node) {
-    Contact contact = contacts.get(node);
-    return contact != null
-        && runningOn(node)
-            .filter(pod -> pod.getStatus().equals(contact.pod().getStatus()))
-            .isPresent();
+    return inventory
+        .contact(node)
+        .flatMap(
+            contact ->
+                pods.runningOn(node)
+                    .filter(pod -> pod.getStatus().equals(contact.pod().getStatus())))
+        .isPresent();
   }
 
-  List<Pod> pods() {
-    return pods.list();
+  public AgentInventory inventory() {
+    return inventory;
   }
 
-  Optional<Pod> runningOn(String node) {
-    return podsOn.apply(node).stream()
-        .filter(pod -> Pods.phase(pod).equals(Pods.RUNNING) && !Meta.deleting(pod))
-        .findFirst();
-  }
-
-  void surveySoon(String node) {
+  public void surveySoon(String node) {
     news.fire(new SurveyWanted(node));
   }
 
@@ -121,43 +106,61 @@ public class Agents {
    *
    * @throws Halt if no agent answers there
    */
-  List<Stored> survey(String node) {
-    Optional<Pod> running = runningOn(node);
+  public List<Stored> survey(String node) {
+    Optional<Pod> running = pods.runningOn(node);
     if (running.isEmpty()) {
-      contacts.remove(node);
+      inventory.forget(node);
       throw new Halt(unavailable(node));
     }
     Pod pod = writes.annotate(running.get(), Map.of(AgentWire.KEY_ANNOTATION, client.publicKey()));
+    return surveys
+        .result(node, node, Meta.uid(pod), () -> survey(node, pod))
+        .orElseThrow(() -> new Halt(working(node)))
+        // The kubelet takes a moment to hand over a new key, and no event says when it has.
+        .orElseThrow(
+            () -> Halt.retry(Reason.AGENT_UNAVAILABLE.text(), unavailable(node).message()));
+  }
+
+  private Optional<List<Stored>> survey(String node, Pod pod) {
     try {
       AgentReply reply = client.send(pod, new AgentCommand.Survey());
-      var contact = new Contact(pod, new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
-      remember(contact, reply);
-      contacts.put(node, contact);
-      return reply.volumes();
+      inventory.replace(node, pod, reply);
+      return Optional.of(reply.volumes());
     } catch (IOException notYet) {
-      contacts.remove(node);
-      // The kubelet takes a moment to hand over a new key, and no event says when it has.
-      throw Halt.retry(Reasons.NO_AGENT, notYet.toString());
+      LOG.log(Level.FINE, notYet, () -> "The agent on " + node + " was not surveyed");
+      inventory.forget(node);
+      return Optional.empty();
     } finally {
       news.fire(new Heard(node));
     }
   }
 
-  Outcome send(String node, AgentCommand.OnVolume command) {
-    Contact contact = contacts.get(node);
+  public Outcome send(String node, AgentCommand.OnVolume command) {
+    AgentInventory.Contact contact = inventory.contact(node).orElse(null);
     if (contact == null || !leadership.leading()) {
       return unavailable(node);
     }
+    return commands
+        .result(node, command.volume().name(), command, () -> send(node, contact, command))
+        .orElse(working(node));
+  }
+
+  /** Whether a command is on its way that the inventory does not reflect yet. */
+  public boolean awaitsAnswerAbout(String volume) {
+    return commands.isUnderWay(volume);
+  }
+
+  private Outcome send(String node, AgentInventory.Contact contact, AgentCommand.OnVolume command) {
     AgentReply reply;
     try {
       reply = client.send(contact.pod(), command);
     } catch (IOException lost) {
       // Later calls fail at once, and the next survey wakes their callers.
-      contacts.remove(node, contact);
+      inventory.forget(node, contact);
       surveySoon(node);
       return unavailable(node);
     }
-    remember(contact, reply);
+    contact.remember(reply);
     if (reply.volumes().isEmpty()
         && contact.volumes().remove(command.volume().name()) != null
         && reply.result() == AgentReply.Result.DONE) {
@@ -167,63 +170,18 @@ public class Agents {
     String message = "Node " + node + ": " + reply.message();
     return switch (reply.result()) {
       case DONE -> Outcome.done();
-      case BUSY -> new Outcome.Waiting(Reasons.BUSY, message, ASK_AGAIN);
-      case NO_ROOM -> new Outcome.Waiting(VolumePlugin.NO_ROOM, message);
-      case ABSENT -> new Outcome.Retry(Reasons.MISSING, message);
-      case FAILED -> new Outcome.Retry(Reasons.FAILED, message);
+      case BUSY -> Reason.NODE_IS_WORKING.outcome(message, ASK_AGAIN);
+      case NO_ROOM -> Reason.INSUFFICIENT_CAPACITY.outcome(message);
+      case ABSENT -> Reason.STORAGE_MISSING.outcome(message);
+      case FAILED -> Reason.PROVISIONING_FAILED.outcome(message);
     };
   }
 
-  void forget(String node) {
-    contacts.remove(node);
+  private static Outcome.Explained working(String node) {
+    return Reason.NODE_IS_WORKING.outcome("Node " + node + " is working on it.", IF_NOT_WOKEN);
   }
 
-  boolean answers(String node) {
-    return contacts.containsKey(node);
-  }
-
-  Optional<PoolUsage> pool(String node, String name) {
-    return Optional.ofNullable(contacts.get(node)).map(contact -> contact.pools().get(name));
-  }
-
-  List<PoolUsage> pools(String node) {
-    return Optional.ofNullable(contacts.get(node)).stream()
-        .flatMap(contact -> contact.pools().values().stream())
-        .sorted(Comparator.comparing(PoolUsage::name))
-        .toList();
-  }
-
-  List<Stored> volumes(String node) {
-    return Optional.ofNullable(contacts.get(node)).stream()
-        .flatMap(contact -> contact.volumes().values().stream())
-        .toList();
-  }
-
-  /** What is stored under a volume's name, on any node. */
-  List<LocalVolume> holdings(String name) {
-    return contacts.keySet().stream()
-        .flatMap(node -> stored(node, name).map(s -> new LocalVolume(node, s.spec())).stream())
-        .toList();
-  }
-
-  boolean isPublished(LocalVolume volume) {
-    return stored(volume.node(), volume.spec().name())
-        .filter(stored -> stored.state() == State.PUBLISHED)
-        .filter(stored -> stored.spec().tags().equals(volume.spec().tags()))
-        .isPresent();
-  }
-
-  private Optional<Stored> stored(String node, String name) {
-    return Optional.ofNullable(contacts.get(node)).map(contact -> contact.volumes().get(name));
-  }
-
-  private static void remember(Contact contact, AgentReply reply) {
-    reply.pools().forEach(pool -> contact.pools().put(pool.name(), pool));
-    reply.volumes().forEach(stored -> contact.volumes().put(stored.spec().name(), stored));
-  }
-
-  private static Outcome.Waiting unavailable(String node) {
-    return new Outcome.Waiting(
-        Reasons.NO_AGENT, "Decant's agent on node " + node + " does not answer.");
+  private static Outcome.Explained unavailable(String node) {
+    return Reason.AGENT_UNAVAILABLE.outcome("Decant's agent on node " + node + " does not answer.");
   }
 }

@@ -1,7 +1,8 @@
 package io.decant.provision;
 
-import io.decant.cluster.SettingsReader;
-import io.decant.cluster.Starting;
+import io.decant.local.plugin.Plugins;
+import io.decant.runtime.SettingsReader;
+import io.decant.runtime.Starting;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
@@ -27,7 +28,7 @@ public class LocalSettings {
   void register(@Observes Starting event) {}
 
   /** How many times its size a pool may promise. */
-  double overcommit() {
+  public double overcommit() {
     return overcommit;
   }
 }

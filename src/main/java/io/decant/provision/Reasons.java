@@ -1,30 +1,14 @@
 package io.decant.provision;
 
 import io.decant.reconcile.Halt;
-import io.decant.reconcile.Outcome;
+import io.decant.reconcile.Reason;
 
-/** The reasons of outcomes and events that more than one class gives or reads. */
-final class Reasons {
-  static final String FAILED = "ProvisioningFailed";
-  static final String BUSY = "NodeIsWorking";
-  static final String NO_AGENT = "AgentUnavailable";
-  static final String MISSING = "StorageMissing";
-
+/** How a plugin, or the provisioner, refuses a volume. */
+public final class Reasons {
   private Reasons() {}
 
   /** For a request that no retry can mend. */
-  static Halt invalid(String message) {
-    return Halt.failed(FAILED, message);
-  }
-
-  static boolean is(Outcome outcome, String reason) {
-    return outcome instanceof Outcome.Explained explained && explained.reason().equals(reason);
-  }
-
-  /** Goes on only if the step is done. */
-  static void require(Outcome step) {
-    if (step instanceof Outcome.Explained explained) {
-      throw new Halt(explained);
-    }
+  public static Halt invalid(String message) {
+    return Halt.failed(Reason.PROVISIONING_FAILED.text(), message);
   }
 }

@@ -1,4 +1,4 @@
-/** The provisioner {@code decant.io/local} and its plugins; see docs/provisioning.md. */
+/** What a volume plugin is written against. The names of these types are fixed. */
 @NullMarked
 package io.decant.provision;
 

@@ -23,6 +23,13 @@ public final class Halt extends RuntimeException {
     return new Halt(new Outcome.Failed(reason, message));
   }
 
+  /** Goes on only if the step is done. */
+  public static void unlessDone(Outcome step) {
+    if (step instanceof Outcome.Explained explained) {
+      throw new Halt(explained);
+    }
+  }
+
   public Outcome.Explained outcome() {
     return outcome;
   }

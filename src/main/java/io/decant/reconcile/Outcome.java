@@ -36,6 +36,10 @@ public sealed interface Outcome {
     return new Done();
   }
 
+  default boolean is(Reason reason) {
+    return this instanceof Explained explained && explained.reason().equals(reason.text());
+  }
+
   default boolean isDone() {
     return this instanceof Done;
   }

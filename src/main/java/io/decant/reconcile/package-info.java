@@ -1,4 +1,4 @@
-/** The keyed queue that owns all concurrency, and what a pass returns to it. */
+/** How a reconcile pass ends. Volume plugins use these types, so their names are fixed. */
 @NullMarked
 package io.decant.reconcile;
 

@@ -1,6 +1,7 @@
 package io.decant.upload;
 
-import io.decant.cluster.Starting;
+import io.decant.runtime.Starting;
+import io.fabric8.kubernetes.api.model.Service;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import java.security.Provider;

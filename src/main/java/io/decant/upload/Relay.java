@@ -18,14 +18,14 @@ final class Relay {
   /** A slow client's bytes go on after this long, so that progress shows. */
   private static final Duration GATHER = Duration.ofMillis(200);
 
-  private final WorkerLine line;
+  private final WorkerConnection line;
   private final Payload payload;
   private final CompletableFuture<Optional<Report>> verdict;
   private final byte[] frame = new byte[FRAME];
   private long received;
   private boolean ended;
 
-  Relay(WorkerLine line, Payload payload, Executor threads) {
+  Relay(WorkerConnection line, Payload payload, Executor threads) {
     this.line = line;
     this.payload = payload;
     // A worker may refuse an image from its first bytes, while the rest is still being sent.

@@ -1,18 +1,18 @@
 package io.decant.upload;
 
-import io.decant.access.Identity;
-import io.decant.access.TransferKey;
-import io.decant.api.Annotations;
-import io.decant.api.Claims;
 import io.decant.api.Meta;
-import io.decant.cluster.Blocking;
-import io.decant.cluster.Caches;
-import io.decant.cluster.Live;
-import io.decant.cluster.Pods;
-import io.decant.plan.Completion;
-import io.decant.plan.Temporaries;
-import io.decant.plan.phase.UploadPhase;
+import io.decant.kube.Pods;
+import io.decant.kube.cache.CacheView;
+import io.decant.kube.cache.Caches;
+import io.decant.kube.write.LiveReader;
 import io.decant.protocol.UploadWire;
+import io.decant.runtime.Blocking;
+import io.decant.security.pki.KeyRingStore;
+import io.decant.security.pki.UploadKey;
+import io.decant.transfer.model.TransferRecord;
+import io.decant.transfer.phase.UploadPhase;
+import io.decant.transfer.status.TransferRecords;
+import io.decant.transfer.temporary.Temporaries;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -32,66 +32,75 @@ public class Uploads {
   private static final Duration READY_WITHIN = Duration.ofSeconds(10);
   private static final Duration POLL = Duration.ofMillis(50);
 
-  private final Places places;
+  private final UploadLimiter limiter;
   private final Caches caches;
   private final Temporaries temporaries;
-  private final Identity identity;
-  private final Live live;
+  private final KeyRingStore keys;
+  private final LiveReader live;
+  private final TransferRecords records;
   private final ExecutorService threads;
 
   @Inject
   Uploads(
-      Places places,
+      UploadLimiter limiter,
       Caches caches,
       Temporaries temporaries,
-      Identity identity,
-      Live live,
+      KeyRingStore keys,
+      LiveReader live,
+      TransferRecords records,
       @Blocking ExecutorService threads) {
-    this.places = places;
+    this.records = records;
+    this.limiter = limiter;
     this.caches = caches;
     this.temporaries = temporaries;
-    this.identity = identity;
+    this.keys = keys;
     this.live = live;
     this.threads = threads;
   }
 
   /** Runs an upload on a thread that serves no probe, admission or pass, if it gets a place. */
-  public void start(Ticket ticket, Runnable upload) {
+  public void start(UploadToken ticket, Runnable upload) {
     String namespace = ticket.claim().namespace();
-    places.take(namespace);
+    limiter.take(namespace);
     threads.execute(
         () -> {
           try {
             upload.run();
           } finally {
-            places.free(namespace);
+            limiter.free(namespace);
           }
         });
   }
 
   /** Refuses a ticket whose claim is gone, or closed. */
-  public void check(Ticket ticket) {
+  public void check(UploadToken ticket) {
     claim(ticket, 503);
   }
 
   /** As {@link Relay#run}. */
-  public boolean send(Ticket ticket, Payload payload, Duration patience)
+  public boolean send(UploadToken ticket, Payload payload, Duration patience)
       throws InterruptedException {
-    try (WorkerLine line = connect(ticket, payload)) {
+    try (WorkerConnection line = connect(ticket, payload)) {
       return new Relay(line, payload, threads).run(patience);
     }
   }
 
-  private WorkerLine connect(Ticket ticket, Payload payload) throws InterruptedException {
-    var key = new TransferKey(identity.signer(), ticket.uid());
+  private WorkerConnection connect(UploadToken ticket, Payload payload)
+      throws InterruptedException {
+    var key = new UploadKey(keys.signer(), ticket.uid());
     Instant deadline = Instant.now().plus(READY_WITHIN);
     for (PersistentVolumeClaim claim = claim(ticket, 503); ; claim = claim(ticket, 409)) {
       String obstacle =
-          Meta.annotation(claim, Annotations.MESSAGE).orElse("It does not ask for an upload.");
+          records
+              .of(claim, CacheView.UNTRACKED)
+              .map(TransferRecord::status)
+              .map(TransferRecord.Explanation::message)
+              .orElse("It does not ask for an upload.");
       Optional<InetAddress> worker = worker(claim);
       if (worker.isPresent()) {
         try {
-          return new WorkerLine(new InetSocketAddress(worker.get(), UploadWire.PORT), key, payload);
+          return new WorkerConnection(
+              new InetSocketAddress(worker.get(), UploadWire.PORT), key, payload);
         } catch (IOException notNow) {
           obstacle = "Its worker takes none: " + notNow.getMessage() + ".";
         }
@@ -104,7 +113,7 @@ public class Uploads {
     }
   }
 
-  private PersistentVolumeClaim claim(Ticket ticket, int statusIfFilled) {
+  private PersistentVolumeClaim claim(UploadToken ticket, int statusIfFilled) {
     Predicate<PersistentVolumeClaim> same = claim -> Meta.uid(claim).equals(ticket.uid());
     PersistentVolumeClaim claim =
         caches
@@ -118,7 +127,7 @@ public class Uploads {
                     new Refused(
                         401,
                         "The token is for a claim " + ticket.claim() + " that has been deleted."));
-    if (Claims.volumeName(claim).isPresent() && Completion.marked(claim)) {
+    if (records.contentOf(claim, CacheView.UNTRACKED) == TransferRecords.Content.FILLED) {
       throw new Refused(statusIfFilled, "The claim " + ticket.claim() + " is filled already.");
     }
     return claim;

@@ -1,8 +1,8 @@
 package io.decant.web;
 
-import io.decant.access.Identity;
-import io.decant.cluster.Lifecycle;
-import io.decant.cluster.Watches;
+import io.decant.kube.cache.Watches;
+import io.decant.kube.manager.Lifecycle;
+import io.decant.security.pki.ServingCertificate;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Inject;
@@ -19,11 +19,11 @@ import org.eclipse.microprofile.health.Startup;
 public class Probes {
   private final Lifecycle lifecycle;
   private final Watches watches;
-  private final Identity identity;
+  private final ServingCertificate certificate;
 
   @Inject
-  Probes(Lifecycle lifecycle, Watches watches, Identity identity) {
-    this.identity = identity;
+  Probes(Lifecycle lifecycle, Watches watches, ServingCertificate certificate) {
+    this.certificate = certificate;
     this.lifecycle = lifecycle;
     this.watches = watches;
   }
@@ -43,7 +43,8 @@ public class Probes {
   @Produces
   @Readiness
   HealthCheck certificateServed() {
-    return () -> HealthCheckResponse.named("certificate-served").status(identity.ready()).build();
+    return () ->
+        HealthCheckResponse.named("certificate-served").status(certificate.ready()).build();
   }
 
   @Produces

@@ -7,11 +7,11 @@ import jakarta.ws.rs.core.Response;
 public record Problem(String title, int status, String detail) {
   static final String MEDIA_TYPE = "application/problem+json";
 
-  static WebApplicationException of(Response.Status status, String detail) {
+  public static WebApplicationException of(Response.Status status, String detail) {
     return new WebApplicationException(detail, fill(Response.status(status), status, detail));
   }
 
-  static WebApplicationException badRequest(String detail) {
+  public static WebApplicationException badRequest(String detail) {
     return of(Response.Status.BAD_REQUEST, detail);
   }
 

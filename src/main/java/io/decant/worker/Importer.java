@@ -4,10 +4,10 @@ import io.decant.protocol.ImageSource;
 import io.decant.protocol.Target;
 import io.decant.worker.format.Format;
 import io.decant.worker.format.Formats;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Checksum;
 import io.decant.worker.io.Cursor;
 import io.decant.worker.io.Peeked;
-import io.decant.worker.io.Source;
 import io.decant.worker.io.Spool;
 import io.decant.worker.io.Verified;
 import io.decant.worker.os.Memory;
@@ -15,11 +15,11 @@ import io.decant.worker.sink.Checkpoints;
 import io.decant.worker.sink.Disk;
 import io.decant.worker.sink.Workspace;
 import io.decant.worker.source.Origin;
-import io.decant.worker.source.Urls;
+import io.decant.worker.source.Selection;
 import io.decant.worker.status.Failure;
 import io.decant.worker.status.Log;
-import io.decant.worker.status.Patience;
 import io.decant.worker.status.Progress;
+import io.decant.worker.status.RetryPolicy;
 import io.decant.worker.tree.TreeWriter;
 import io.decant.worker.unwrap.Extraction;
 import io.decant.worker.unwrap.Unwrapper;
@@ -41,7 +41,7 @@ public final class Importer {
   private final Origin origin;
   private final ImageSource settings;
   private final Path temporary;
-  private final Patience patience;
+  private final RetryPolicy retryPolicy;
   private final Progress progress;
 
   /** One reading of the source from its start. */
@@ -49,30 +49,36 @@ public final class Importer {
     void run(Download download) throws IOException;
   }
 
-  /** Of the {@code settings}, this uses the URL, the checksum and the member. */
+  /** The {@code settings} give the checksum and the member, and identify the source. */
   public Importer(
-      Origin origin, ImageSource settings, Path temporary, Patience patience, Progress progress) {
+      Origin origin,
+      ImageSource settings,
+      Path temporary,
+      RetryPolicy retryPolicy,
+      Progress progress) {
     this.origin = origin;
     this.settings = settings;
     this.temporary = temporary;
-    this.patience = patience;
+    this.retryPolicy = retryPolicy;
     this.progress = progress;
   }
 
   /** Converts the image into the disk, and commits it. */
   public void fill(Disk disk) throws IOException {
+    if (disk.isFilled()) {
+      return;
+    }
     read(
         disk.capacity(),
         download -> {
           try (Format format = download.recognise()) {
             progress.virtualSize(format.virtualSize());
-            if (!disk.isFilled()) {
-              disk.require(format.virtualSize());
-              long size = format.write(disk, download.begin(disk, format));
-              download.finish();
-              progress.virtualSize(size);
-              disk.commit(size, null, false);
-            }
+            disk.require(format.virtualSize());
+            long size = format.write(disk, download.begin(disk, format));
+            download.finish();
+            progress.virtualSize(size);
+            disk.keepLabels(progress.running().labels());
+            disk.commit(size, null, false);
           }
         });
   }
@@ -89,6 +95,9 @@ public final class Importer {
             download -> {
               Extraction archive = download.archive();
               try (var tree = new TreeWriter(volume, false)) {
+                if (target.pool() != null) {
+                  tree.limitTo(target.claimBytes());
+                }
                 archive.into(tree);
                 download.finish();
                 tree.commit();
@@ -130,7 +139,7 @@ public final class Importer {
         if (!fault.asksToStartAgain() || !origin.repeatable()) {
           throw e;
         }
-        patience.pauseOrThrow(fault, failures, progress);
+        retryPolicy.pauseOrThrow(fault, failures, progress);
       }
     }
   }
@@ -142,8 +151,8 @@ public final class Importer {
     private final Unwrapper unwrapper;
     private final Spool.Scratch scratch;
     private final boolean spoolAll;
-    private Source innermost;
-    private @Nullable Source spooled;
+    private ByteSource innermost;
+    private @Nullable ByteSource spooled;
 
     Download(
         Origin.Opened opened, @Nullable Checksum checksum, Spool.Scratch scratch, boolean spoolAll)
@@ -183,7 +192,7 @@ public final class Importer {
 
     Checkpoints begin(Disk disk, Format format) throws IOException {
       String version = format.version();
-      String identity = version.isEmpty() ? "" : Urls.redact(settings.url()) + " " + version;
+      String identity = version.isEmpty() ? "" : Selection.of(settings) + " " + version;
       Verified checked = verified;
       var checkpoints =
           new Checkpoints(

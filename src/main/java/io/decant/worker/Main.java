@@ -5,7 +5,7 @@ import io.decant.protocol.Report;
 import io.decant.protocol.Wire;
 import io.decant.worker.status.Failure;
 import io.decant.worker.status.Log;
-import io.decant.worker.status.Patience;
+import io.decant.worker.status.RetryPolicy;
 import io.decant.worker.status.Ticker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,7 +20,7 @@ public final class Main {
 
   public static void main(String[] arguments) {
     var worker =
-        new Worker(Path.of(System.getenv().getOrDefault("TMPDIR", "/tmp")), Patience.DEFAULT);
+        new Worker(Path.of(System.getenv().getOrDefault("TMPDIR", "/tmp")), RetryPolicy.DEFAULT);
     String job = System.getenv(Job.VARIABLE);
     System.exit(
         job == null || arguments.length > 0

@@ -11,7 +11,7 @@ import io.decant.protocol.Wire;
 import io.decant.worker.io.Background;
 import io.decant.worker.io.Digest;
 import io.decant.worker.os.Memory;
-import io.decant.worker.status.Patience;
+import io.decant.worker.status.RetryPolicy;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -102,7 +102,7 @@ final class Rehearsal {
   }
 
   private void run(Job job) {
-    Report report = Main.runInPod(new Worker(directory, Patience.DEFAULT), Wire.encode(job));
+    Report report = Main.runInPod(new Worker(directory, RetryPolicy.DEFAULT), Wire.encode(job));
     if (report.state() != Report.State.SUCCEEDED) {
       throw new IllegalStateException(report.message());
     }
@@ -110,7 +110,7 @@ final class Rehearsal {
 
   private Target target() throws IOException {
     var volume = new Volume(Files.createTempDirectory(directory, "volume").toString(), false);
-    return new Target(volume, "rehearsal", false, 8L * Memory.MIB, 0.06, 0, false);
+    return new Target(volume, "rehearsal", "rehearsal", false, 8L * Memory.MIB, 0.06, 0, false);
   }
 
   /** A header, both levels of tables, a plain cluster and a compressed one. */

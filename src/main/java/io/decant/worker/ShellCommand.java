@@ -6,7 +6,6 @@ import io.decant.protocol.Target;
 import io.decant.protocol.Volume;
 import io.decant.worker.os.Directory;
 import io.decant.worker.os.Names;
-import io.decant.worker.sink.Checkpoint;
 import io.decant.worker.sink.Disk;
 import io.decant.worker.status.Failure;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -150,7 +150,7 @@ final class ShellCommand implements Callable<Integer> {
         importer.fill(device);
       }
     } else if (Files.exists(into) && !replace) {
-      throw Failure.permanent("TargetNotEmpty", into + " exists; --replace overwrites it");
+      throw Failure.notEmpty(into + " exists; --replace overwrites it");
     } else {
       fillFile(importer, into);
     }
@@ -163,7 +163,7 @@ final class ShellCommand implements Callable<Integer> {
             file.toAbsolutePath().resolveSibling("." + file.getFileName() + ".decant"));
     boolean resumable = false;
     try (Directory parent = Directory.at(work.resolve("..").toString())) {
-      try (Disk disk = Disk.forClone(volume(work, false))) {
+      try (Disk disk = unfilledDisk(work)) {
         try {
           importer.fill(disk);
         } catch (IOException e) {
@@ -180,11 +180,23 @@ final class ShellCommand implements Callable<Integer> {
     }
   }
 
-  /** A directory remembers which transfer filled it, so another archive must be another one. */
+  /** A receipt does not say from which source an earlier run finished, so its disk is dropped. */
+  private Disk unfilledDisk(Path work) throws IOException {
+    Disk disk = Disk.forClone(volume(work, false));
+    if (!disk.isFilled()) {
+      return disk;
+    }
+    disk.close();
+    Files.delete(work.resolve(Volume.DISK_FILE));
+    return Disk.forClone(volume(work, false));
+  }
+
+  /** A disk's checkpoint names its source. An archive never resumes, so each run is an attempt. */
   private Target volume(Path path, boolean block) {
     return new Target(
         new Volume(path.toString(), block),
-        archive ? TRANSFER + "-" + Checkpoint.fingerprint(source) : TRANSFER,
+        archive ? TRANSFER + "-" + UUID.randomUUID() : TRANSFER,
+        TRANSFER,
         replace,
         0,
         0,

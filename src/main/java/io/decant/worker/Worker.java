@@ -2,19 +2,22 @@ package io.decant.worker;
 
 import io.decant.protocol.ImageSource;
 import io.decant.protocol.Job;
+import io.decant.protocol.Quantities;
 import io.decant.protocol.Report;
 import io.decant.protocol.Target;
 import io.decant.worker.copy.LocalCopy;
 import io.decant.worker.copy.Receiver;
 import io.decant.worker.copy.Sender;
 import io.decant.worker.copy.SourceVolume;
+import io.decant.worker.os.Directory;
 import io.decant.worker.os.OsError;
 import io.decant.worker.poll.Poller;
 import io.decant.worker.sink.Disk;
+import io.decant.worker.sink.Workspace;
 import io.decant.worker.source.Origin;
 import io.decant.worker.status.Failure;
-import io.decant.worker.status.Patience;
 import io.decant.worker.status.Progress;
+import io.decant.worker.status.RetryPolicy;
 import io.decant.worker.upload.UploadServer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,8 +25,8 @@ import java.nio.file.Path;
 /** Runs one job to its final report. */
 public final class Worker {
   private final Path temporary;
-  private final Patience patience;
-  private final Progress progress = new Progress();
+  private final RetryPolicy retryPolicy;
+  private final Progress progress;
 
   /** Something that moves bytes. */
   interface Task {
@@ -31,9 +34,14 @@ public final class Worker {
   }
 
   /** {@code temporary} is a directory for spools. */
-  public Worker(Path temporary, Patience patience) {
+  public Worker(Path temporary, RetryPolicy retryPolicy) {
+    this(temporary, retryPolicy, new Progress());
+  }
+
+  public Worker(Path temporary, RetryPolicy retryPolicy, Progress progress) {
     this.temporary = temporary;
-    this.patience = patience;
+    this.retryPolicy = retryPolicy;
+    this.progress = progress;
   }
 
   public Progress progress() {
@@ -61,18 +69,17 @@ public final class Worker {
     switch (job) {
       case Job.Import task -> load(task);
       case Job.Copy task -> filling(task.target(), () -> LocalCopy.run(task, progress));
-      case Job.Send task -> Sender.run(task, patience, progress);
-      case Job.Receive task -> filling(task.target(), () -> Receiver.run(task, patience, progress));
+      case Job.Send task -> Sender.run(task, retryPolicy, progress);
+      case Job.Receive task ->
+          filling(task.target(), () -> Receiver.run(task, retryPolicy, progress));
       case Job.MeasureImage task -> importer(task.source()).measure();
       case Job.MeasureVolume task -> {
         try (var volume = new SourceVolume(task.source())) {
           progress.virtualSize(volume.diskBytes());
         }
       }
-      case Job.Upload task ->
-          UploadServer.run(
-              task, body -> filling(task.target(), () -> receive(task, body)), progress);
-      case Job.Poll task -> Poller.run(task, patience, progress);
+      case Job.Upload task -> filling(task.target(), () -> serve(task));
+      case Job.Poll task -> Poller.run(task, retryPolicy, progress);
       case Job.Mount _ -> {}
     }
   }
@@ -87,25 +94,21 @@ public final class Worker {
             return;
           }
           try (Disk disk = Disk.forImport(job.target())) {
-            if (job.source().kind() == ImageSource.Kind.BLANK) {
-              blank(disk, job.target());
-            } else {
+            if (job.source().kind() != ImageSource.Kind.BLANK) {
               importer(job.source()).fill(disk);
+            } else if (!disk.isFilled()) {
+              disk.blank();
             }
           }
         });
   }
 
-  /** A blank device is left as it is, unless it is to be allocated. */
-  private void blank(Disk disk, Target target) throws IOException {
-    if (!disk.isFilled() && (!target.volume().block() || target.preallocate())) {
-      disk.begin(false);
-      disk.commit(0, null, false);
-    }
+  private void serve(Job.Upload job) throws IOException {
+    UploadServer.run(job, body -> filling(job.target(), () -> receive(job, body)), progress);
   }
 
   private void receive(Job.Upload job, Origin body) throws IOException {
-    var importer = new Importer(body, job.source(), temporary, patience, progress);
+    var importer = new Importer(body, job.source(), temporary, retryPolicy, progress);
     if (job.content() == Job.Content.ARCHIVE) {
       importer.unpack(job.target());
       return;
@@ -115,31 +118,63 @@ public final class Worker {
     }
   }
 
-  /** A volume that is full stays full, so that is reported once and not retried. */
+  /** A receipt of this attempt ends the job before its source is looked at. */
+  private boolean isFilled(Target target) throws IOException {
+    if (target.volume().block()) {
+      return false;
+    }
+    try (Workspace volume = Workspace.inspect(target)) {
+      if (volume.isFilled()) {
+        progress.labels(volume.labels());
+      }
+      return volume.isFilled();
+    }
+  }
+
+  /** Names the target's own faults. */
   private void filling(Target target, Task task) throws IOException {
     try {
-      task.run();
+      if (!isFilled(target)) {
+        task.run();
+      }
     } catch (OsError e) {
-      if (!e.isOutOfSpace()) {
-        throw e;
+      if (!target.volume().block() && e.isDamage() && e.isWithin(target.volume().path())) {
+        throw Failure.retry(
+            Failure.VOLUME_DAMAGED, "the volume's filesystem is damaged: " + e.getMessage());
       }
-      Report now = progress.running();
-      long needed = Math.max(now.virtualSize(), Math.max(now.totalBytes(), now.doneBytes()));
-      // A preallocated disk takes all that it is grown to, and a blank one has no size of its own.
-      if (target.preallocate()) {
-        needed =
-            Math.max(needed, target.diskBytes() > 0 ? target.diskBytes() : target.claimBytes());
-      }
-      throw Failure.permanent(
-          "TooSmall",
-          ("DataVolume too small to contain image: it needs up to %d bytes, and the volume of"
-                  + " %d bytes is full (%s)")
-              .formatted(needed, target.claimBytes(), e.getMessage()));
+      throw e.isOutOfSpace() ? full(target, e) : e;
     }
+  }
+
+  /** A full volume stays full, but a pool's other users may make room. */
+  private Failure full(Target target, OsError e) throws IOException {
+    String lack = "is full";
+    if (!target.volume().block()) {
+      try (Directory root = Directory.at(target.volume().path())) {
+        lack = root.isOutOfInodes() ? "has no inodes left" : lack;
+      }
+    }
+    if (target.pool() != null && e.is(OsError.ENOSPC)) {
+      return Failure.retry("PoolFull", target.pool() + " " + lack);
+    }
+    Report now = progress.running();
+    long needed = Math.max(now.virtualSize(), Math.max(now.totalBytes(), now.doneBytes()));
+    // A preallocated disk takes all that it is grown to, and a blank one has no size of its own.
+    if (target.preallocate()) {
+      needed = Math.max(needed, target.diskBytes() > 0 ? target.diskBytes() : target.claimBytes());
+    }
+    return Failure.permanent(
+        "TooSmall",
+        "DataVolume too small to contain image: it needs up to %s, and the volume of %s %s (%s)"
+            .formatted(
+                Quantities.text(needed),
+                Quantities.text(target.claimBytes()),
+                lack,
+                e.getMessage()));
   }
 
   Importer importer(ImageSource source) throws IOException {
     return new Importer(
-        Origin.of(source, patience, progress), source, temporary, patience, progress);
+        Origin.of(source, retryPolicy, progress), source, temporary, retryPolicy, progress);
   }
 }

@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicReference;
  */
 public final class LoopbackAgent implements AutoCloseable {
   /** Decides what becomes of a command that changes a volume. */
-  public interface Doorman {
+  public interface Interceptor {
     /** Whether the controller gets to hear the answer, if {@code obey} was run at all. */
     boolean admit(AgentCommand.OnVolume command, Runnable obey);
   }
@@ -33,7 +33,7 @@ public final class LoopbackAgent implements AutoCloseable {
   private final Store store;
   private final Operations operations;
   private final HttpServer server;
-  private volatile Doorman doorman =
+  private volatile Interceptor interceptor =
       (_, obey) -> {
         obey.run();
         return true;
@@ -52,8 +52,8 @@ public final class LoopbackAgent implements AutoCloseable {
     return address;
   }
 
-  public void guardWith(Doorman doorman) {
-    this.doorman = doorman;
+  public void interceptWith(Interceptor interceptor) {
+    this.interceptor = interceptor;
   }
 
   public List<Stored> volumes() {
@@ -70,7 +70,7 @@ public final class LoopbackAgent implements AutoCloseable {
       var answer = new AtomicReference<AgentReply>();
       if (!(command instanceof AgentCommand.OnVolume change)) {
         answer.set(submit(command));
-      } else if (!doorman.admit(change, () -> answer.set(submit(command)))) {
+      } else if (!interceptor.admit(change, () -> answer.set(submit(command)))) {
         answer.set(new AgentReply(AgentReply.Result.FAILED, "No answer.", List.of(), List.of()));
       }
       exchange.sendResponseHeaders(200, 0);

@@ -158,7 +158,7 @@ class StoreTest {
     assertThatThrownBy(() -> start().execute(new Prepare(inLinkedPool, 1)))
         .hasMessageContaining("no pool linked");
 
-    assertThat(Disk.list(outside)).containsExactly(canary);
+    assertThat(DurableFiles.list(outside)).containsExactly(canary);
     assertThat(pool.resolve("volumes/pvc-1")).doesNotExist();
   }
 }

@@ -39,6 +39,9 @@ final class CrdManifests {
       column("Age", "date", ".metadata.creationTimestamp");
   private static final CustomResourceColumnDefinition PHASE =
       column("Phase", "string", ".status.phase");
+  private static final String READY = ".status.conditions[?(@.type==\"Ready\")]";
+  private static final CustomResourceColumnDefinition REASON =
+      column("Reason", "string", READY + ".reason");
   private static final Map<String, List<CustomResourceColumnDefinition>> COLUMNS =
       Map.of(
           "CDI",
@@ -49,12 +52,19 @@ final class CrdManifests {
               column("UpToDate", "string", ".status.conditions[?(@.type==\"UpToDate\")].status"),
               column("Latest", "string", ".status.lastImportedPVC.name"),
               AGE),
+          "DataSource",
+          List.of(
+              AGE,
+              column("Ready", "string", READY + ".status"),
+              column("Source", "string", ".status.source.*.name"),
+              REASON),
           "DataVolume",
           List.of(
               PHASE,
               column("Progress", "string", ".status.progress"),
               column("Restarts", "integer", ".status.restartCount"),
-              AGE));
+              AGE,
+              REASON));
 
   private CrdManifests() {}
 

@@ -1,8 +1,10 @@
 package io.decant.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.Quantity;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -16,6 +18,14 @@ class SizesTest {
   @Test
   void anAbsurdQuantityCannotOverflow() {
     assertThat(Sizes.required(Sizes.bytes(new Quantity("1e30")), 0.99)).isPositive();
+  }
+
+  @Test
+  void aQuantityThatWouldTakeMinutesToReadIsRefused() {
+    for (String text : List.of("1e-99999999", "1E+999", "1".repeat(100_000))) {
+      assertThatThrownBy(() -> Sizes.bytes(new Quantity(text)))
+          .hasMessageContaining("out of range");
+    }
   }
 
   @Test

@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.api.Annotations;
 import io.decant.api.DataVolume;
-import io.decant.api.Json;
 import io.decant.api.Meta;
+import io.decant.api.Serialization;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Cluster;
+import io.decant.lab.BackgroundObjects;
 import io.decant.lab.ControlPlane;
-import io.decant.lab.Crowd;
 import io.decant.lab.ShippedController;
-import io.decant.lab.World;
+import io.decant.lab.Simulation;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -44,12 +44,12 @@ public final class ScaleCases {
   private record Cost(double seconds, double cpuSeconds, double requests) {}
 
   private final KubernetesClient admin;
-  private final World world;
+  private final Simulation simulation;
   private final ShippedController controller;
 
-  private ScaleCases(KubernetesClient admin, World world, ShippedController controller) {
+  private ScaleCases(KubernetesClient admin, Simulation simulation, ShippedController controller) {
     this.admin = admin;
-    this.world = world;
+    this.simulation = simulation;
     this.controller = controller;
   }
 
@@ -66,10 +66,10 @@ public final class ScaleCases {
   }
 
   private static List<Row> measure() {
-    try (var plane = new ControlPlane(Crowd::seed, Duration.ofSeconds(15));
-        var world = new World(plane.admin());
+    try (var plane = new ControlPlane(BackgroundObjects::seed, Duration.ofSeconds(15));
+        var simulation = new Simulation(plane.admin());
         var controller = new ShippedController(plane)) {
-      return new ScaleCases(plane.admin(), world, controller).rows();
+      return new ScaleCases(plane.admin(), simulation, controller).rows();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -81,7 +81,8 @@ public final class ScaleCases {
         Row.absolute(
             "ready beside 10,000 claims, 5,000 pods", controller.secondsToReady(), 60, "s"));
     rows.add(Row.noTarget("the controller's CPU time until then", controller.cpuSeconds()));
-    assertThat(controller.metric("decant_transfers", _ -> true)).isEqualTo(Crowd.CLAIMS / 5.0);
+    assertThat(controller.metric("decant_transfers", _ -> true))
+        .isEqualTo(BackgroundObjects.CLAIMS / 5.0);
     rows.add(Row.absolute("API writes in 30 idle seconds", idleWrites(), 0, ""));
     rows.add(Row.absolute("peak resident memory, idle", controller.peakResidentMib(), 512, "MiB"));
     List<Double> reactions = reactions();
@@ -177,7 +178,8 @@ public final class ScaleCases {
                   CompletableFuture.runAsync(
                       () ->
                           admin
-                              .resource(Json.SERIALIZATION.unmarshal(json, DataVolume.class))
+                              .resource(
+                                  Serialization.SERIALIZATION.unmarshal(json, DataVolume.class))
                               .inNamespace(NAMESPACE)
                               .create(),
                       creators))
@@ -189,13 +191,13 @@ public final class ScaleCases {
         .pollInterval(Duration.ofMillis(200))
         .until(
             () ->
-                world.claims().stream()
+                simulation.claims().stream()
                             .filter(
                                 claim ->
                                     Meta.name(claim).startsWith(batch + "-") && isFinished(claim))
                             .count()
                         == count
-                    && world.claims().stream()
+                    && simulation.claims().stream()
                         .noneMatch(claim -> Meta.has(claim, Annotations.SEAL)));
     return new Cost(
         System.nanoTime() / 1e9 - before.seconds(),
@@ -206,7 +208,7 @@ public final class ScaleCases {
   private boolean isFinished(PersistentVolumeClaim claim) {
     return Meta.is(claim, Annotations.STATE, "Succeeded")
         && claim.getFinalizers().size() == 1
-        && world.content(claim).equals("gold");
+        && simulation.content(claim).equals("gold");
   }
 
   /** The Lease aside. */

@@ -3,13 +3,13 @@ package io.decant.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.bench.Row.Yardstick;
-import io.decant.cluster.Pods;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.FileServer;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Transfers;
+import io.decant.kube.Pods;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.decant.api.DataVolume;
-import io.decant.api.Json;
+import io.decant.api.Serialization;
 import io.decant.api.StorageProfile;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClassBuilder;
@@ -37,7 +37,7 @@ class StorageChoiceTest {
 
   private static StorageChoice choose(String spec, List<StorageClass> classes) {
     return StorageChoice.of(
-        Json.SERIALIZATION.unmarshal("---\n{" + spec + "}", DataVolume.Spec.class),
+        Serialization.SERIALIZATION.unmarshal("---\n{" + spec + "}", DataVolume.Spec.class),
         classes,
         _ -> MODES);
   }
@@ -66,6 +66,6 @@ class StorageChoiceTest {
     assertThatThrownBy(() -> choose("storage: {}", List.of()))
         .hasMessageContaining("set storageClassName or accessModes");
     assertThatThrownBy(() -> choose("storage: {storageClassName: absent}", CLASSES))
-        .hasMessage("The storage class absent does not exist.");
+        .hasMessage("The storage class absent does not exist: create it, or name another.");
   }
 }

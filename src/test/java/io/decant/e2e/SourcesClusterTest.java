@@ -10,11 +10,11 @@ import io.decant.e2e.support.Disk;
 import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
-import io.decant.worker.support.Authority;
-import io.decant.worker.support.Lab;
+import io.decant.worker.support.ImageServer;
 import io.decant.worker.support.RealRegistry;
-import io.decant.worker.support.Server;
 import io.decant.worker.support.Stores;
+import io.decant.worker.support.TestAuthority;
+import io.decant.worker.support.WorkerFixture;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
@@ -61,8 +61,8 @@ class SourcesClusterTest {
   @Test
   void objectStoresAreReadWithTheirSecrets(Sandbox sandbox)
       throws IOException, GeneralSecurityException {
-    try (var s3 = new Server(Cluster.hostAddress(), null);
-        var google = new Server(Cluster.hostAddress(), null)) {
+    try (var s3 = new ImageServer(Cluster.hostAddress(), null);
+        var google = new ImageServer(Cluster.hostAddress(), null)) {
       var gcs = new Stores.Gcs(google, disk.bytes());
       google.answer(gcs);
       s3.answer(exchange -> exchange.file(disk.bytes()));
@@ -92,8 +92,8 @@ class SourcesClusterTest {
 
   @Test
   void anArchiveComesThroughAPrivateAuthorityWithSecretHeaders(Sandbox sandbox) throws IOException {
-    var lab = new Lab(folder);
-    Authority authority = Authority.create(lab, "ca", Cluster.hostAddress());
+    var lab = new WorkerFixture(folder);
+    TestAuthority authority = TestAuthority.create(lab, "ca", Cluster.hostAddress());
     lab.sh(
         "mkdir -p tree/d; echo hello >tree/d/file; chmod 640 tree/d/file; tar -C tree -cJf archive d");
     byte[] archive = lab.read("archive");
@@ -106,7 +106,8 @@ class SourcesClusterTest {
             .addToData("ca.pem", new String(lab.read("ca/ca.pem"), UTF_8))
             .build());
     try (var server =
-        new Server(Cluster.hostAddress(), authority).answer(exchange -> exchange.file(archive))) {
+        new ImageServer(Cluster.hostAddress(), authority)
+            .answer(exchange -> exchange.file(archive))) {
       Claim claim =
           load(
                   sandbox,
@@ -130,8 +131,8 @@ class SourcesClusterTest {
 
   @Test
   void aContainerDiskIsPulledByThePodOrByTheNode(Sandbox sandbox) throws IOException {
-    var lab = new Lab(folder);
-    Authority authority = Authority.create(lab, "ca", Cluster.hostAddress());
+    var lab = new WorkerFixture(folder);
+    TestAuthority authority = TestAuthority.create(lab, "ca", Cluster.hostAddress());
     sandbox.create(
         new ConfigMapBuilder()
             .withNewMetadata()
@@ -141,7 +142,7 @@ class SourcesClusterTest {
             .build());
     secret(sandbox, "login", Map.of("accessKeyId", "user", "secretKey", "secret"));
     try (var real = new RealRegistry(lab, Cluster.hostAddress(), "");
-        var secure = new Server(Cluster.hostAddress(), authority);
+        var secure = new ImageServer(Cluster.hostAddress(), authority);
         var nodes = new Sandbox()) {
       real.push(disk.qcow2(folder).toString(), "http", "");
       var registry = new Stores.Registry(secure);
@@ -181,11 +182,11 @@ class SourcesClusterTest {
   @Test
   void eightGibibytesWithTheLargestWindowPassThrough256Mebibytes(Sandbox sandbox)
       throws IOException {
-    var lab = new Lab(folder);
-    lab.write("part", Lab.noise(1, 10 * Lab.MIB));
+    var lab = new WorkerFixture(folder);
+    lab.write("part", WorkerFixture.noise(1, 10 * WorkerFixture.MIB));
     String expected = lab.sh("truncate -s 256M part; zstd -q -1 --long=27 part; cksum <part");
     byte[] frame = lab.read("part.zst");
-    try (var server = new Server(Cluster.hostAddress(), null)) {
+    try (var server = new ImageServer(Cluster.hostAddress(), null)) {
       server.answer(
           exchange -> {
             exchange.head(200, 32L * frame.length);
@@ -201,18 +202,18 @@ class SourcesClusterTest {
               .edit(pod -> pod.getSpec().getContainers().getFirst().setResources(limit))
               .run(
                   "cd /tmp; DECANT_JAVA_OPTIONS=-XX:AOTMode=on decant-worker %s disk; stat -c %%s disk; tail -c %d disk | cksum"
-                      .formatted(server.url("/"), 256 * Lab.MIB));
+                      .formatted(server.url("/"), 256 * WorkerFixture.MIB));
       assertThat(output).endsWith((8L << 30) + "\n" + expected);
     }
   }
 
   @Test
   void aKilledWorkerResumesFromItsCheckpoint(Sandbox sandbox) throws IOException {
-    byte[] large = Lab.noise(1, 40 * Lab.MIB);
-    try (var server = new Server(Cluster.hostAddress(), null)) {
+    byte[] large = WorkerFixture.noise(1, 40 * WorkerFixture.MIB);
+    try (var server = new ImageServer(Cluster.hostAddress(), null)) {
       server.answer(
           exchange -> {
-            exchange.fileUpTo(large, 30 * Lab.MIB);
+            exchange.fileUpTo(large, 30 * WorkerFixture.MIB);
             exchange.hang();
           });
       Dv volume =
@@ -228,7 +229,7 @@ class SourcesClusterTest {
 
       // Were the earlier part fetched again, these zeros would show.
       byte[] rest = large.clone();
-      Arrays.fill(rest, Lab.MIB, 25 * Lab.MIB, (byte) 0);
+      Arrays.fill(rest, WorkerFixture.MIB, 25 * WorkerFixture.MIB, (byte) 0);
       server.answer(exchange -> exchange.file(rest));
       sandbox.pods().forEach(pod -> Cluster.admin().resource(pod).delete());
 

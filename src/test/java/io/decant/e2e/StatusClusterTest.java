@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.api.Annotations;
 import io.decant.api.Cdi;
-import io.decant.api.Json;
+import io.decant.api.Serialization;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Browser;
 import io.decant.e2e.support.Cluster;
@@ -152,6 +152,23 @@ class StatusClusterTest {
             answer -> answer.has("strategy"));
     assertThat(forecast.path("state").asString()).isEqualTo("Ready");
     assertThat(get(dryRun).path("reason").asString()).isEqualTo("WaitForFirstConsumer");
+    assertProblem(dryRun + "&node=absent", tenant.token(), 400, "There is no node absent.");
+    String viewer =
+        Cluster.admin()
+            .serviceAccounts()
+            .inNamespace(Cluster.NAMESPACE)
+            .withName("decant-viewer")
+            .tokenRequest()
+            .getStatus()
+            .getToken();
+    assertProblem(dryRun + "&namespace=absent", viewer, 400, "There is no namespace absent.");
+    assertProblem(dryRun + "-absent", tenant.token(), 404, "A real clone would wait");
+    assertThat(get("user").toString())
+        .contains(sandbox.namespace() + ":tenant", "\"allNamespaces\":false");
+    assertThat(get(dryRun + "&size=61Mi").path("reason").asString())
+        .isEqualTo("CloneValidationFailed");
+    assertThat(get(dryRun + "&diskSize=61Mi&node=" + Cluster.nodeA()).path("state").asString())
+        .isEqualTo("Ready");
     JsonNode elsewhere = get(dryRun + "&node=" + Cluster.nodeB());
     assertThat(elsewhere.path("strategy").asString()).isEqualTo("copy");
     assertThat(elsewhere.at("/ruledOut/0/reason").asString()).isEqualTo("IncompatibleTopology");
@@ -216,6 +233,7 @@ class StatusClusterTest {
       browser.press("/", sandbox.namespace());
       browser.awaitText("#range", "2 of 2");
       browser.awaitText(".why", MARKUP);
+      browser.awaitText("#user", "decant-viewer");
       browser.find("[name=source]").sendKeys(sandbox.namespace() + "/golden");
       browser.find("[name=storageClass]").sendKeys("decant-image", Keys.ENTER);
       browser.awaitText("#forecast", "Give the target the source's storage class, decant-local.");
@@ -264,7 +282,7 @@ class StatusClusterTest {
                     line ->
                         line.contains(sandbox.namespace() + "/copy")
                             && line.contains("CloneSucceeded"))
-                .map(line -> Json.SERIALIZATION.unmarshal(line, JsonNode.class))
+                .map(line -> Serialization.SERIALIZATION.unmarshal(line, JsonNode.class))
                 .map(
                     line -> line.path("namespace").asString() + " " + line.path("name").asString()))
         .containsExactly(sandbox.namespace() + " copy");

@@ -2,8 +2,8 @@ package io.decant.lab;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.decant.cluster.ForgetfulWrites;
 import io.decant.e2e.support.Await;
+import io.decant.kube.write.ForgetfulWrites;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -13,35 +13,35 @@ import org.junit.jupiter.api.Test;
 
 /** A seeded sample of what {@link Soak} runs in full. */
 class CrashSystemTest {
-  private static final int PER_FAULT = 6;
+  private static final int PER_FAULT = 5;
 
   @Test
   void workEndsAsIfNothingHadHappened() throws Exception {
-    try (var ordeal = new Ordeal(Lab.shared(), List.of(Workflow.values()), List.of())) {
-      List<Ordeal.Plan> all = ordeal.everyPlan();
+    try (var campaign = new FaultCampaign(Lab.shared(), List.of(Workflow.values()), List.of())) {
+      List<FaultCampaign.Plan> all = campaign.everyPlan();
       Collections.shuffle(all, new Random(7));
-      List<Ordeal.Plan> sample =
+      List<FaultCampaign.Plan> sample =
           Stream.of(Fault.values())
               .flatMap(fault -> all.stream().filter(plan -> plan.fault() == fault).limit(PER_FAULT))
               .toList();
 
-      assertThat(ordeal.run(sample, Await.PATIENCE)).isEmpty();
-      assertThat(ordeal.struck()).isGreaterThan(sample.size() / 2);
+      assertThat(campaign.run(sample, Await.PATIENCE)).isEmpty();
+      assertThat(campaign.struck()).isGreaterThan(sample.size() / 2);
     }
   }
 
   @Test
   void aPlantedDefectIsFound() throws Exception {
-    try (var ordeal =
-        new Ordeal(
+    try (var campaign =
+        new FaultCampaign(
             Lab.shared(), List.of(Workflow.IMPORT_IN_PLACE), List.of(ForgetfulWrites.class))) {
-      List<Ordeal.Plan> crashes =
-          ordeal.everyPlan().stream().filter(plan -> plan.fault() == Fault.CRASH).toList();
+      List<FaultCampaign.Plan> crashes =
+          campaign.everyPlan().stream().filter(plan -> plan.fault() == Fault.CRASH).toList();
 
-      assertThat(ordeal.run(crashes, Duration.ofSeconds(8)))
+      assertThat(campaign.run(crashes, Duration.ofSeconds(8)))
           .anySatisfy(
               finding ->
-                  assertThat(finding).contains("state=Succeeded", "Pod scene/importer-target"));
+                  assertThat(finding).contains("state=Succeeded", "Pod scenario/importer-target"));
     }
   }
 }

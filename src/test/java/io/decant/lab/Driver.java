@@ -17,7 +17,7 @@ import java.util.Optional;
 /**
  * A simulated CSI driver with its sidecars: it provisions, clones, snapshots, expands and deletes.
  */
-record Driver(World world) {
+record Driver(Simulation simulation) {
   static final String NAME = "lab.decant.io";
 
   /** On a claim: what its new volume holds. */
@@ -29,44 +29,45 @@ record Driver(World world) {
     }
     if (Claims.volumeName(claim).isEmpty()) {
       seed(claim)
-          .ifPresent(content -> world.once("provision", claim, () -> provision(claim, content)));
+          .ifPresent(
+              content -> simulation.once("provision", claim, () -> provision(claim, content)));
     } else if (Claims.bound(claim) && Claims.capacityBytes(claim) < Claims.requestedBytes(claim)) {
-      world.once("expand", claim, () -> expand(claim));
+      simulation.once("expand", claim, () -> expand(claim));
     }
   }
 
   void reclaim(PersistentVolume volume) {
     if (Claims.driver(volume).equals(NAME) && "Released".equals(volume.getStatus().getPhase())) {
-      world.once("delete", volume, () -> world.admin.resource(volume).delete());
+      simulation.once("delete", volume, () -> simulation.admin.resource(volume).delete());
     }
   }
 
   void take(VolumeSnapshot snapshot) {
     var source =
-        world.claim(
+        simulation.claim(
             Meta.namespace(snapshot), snapshot.getSpec().source().persistentVolumeClaimName());
     if (source == null || !Claims.bound(source)) {
       return;
     }
     String name = "snapcontent-" + Meta.uid(snapshot);
-    world.once(
+    simulation.once(
         "cut",
         snapshot,
         () -> {
-          world.data.put(name, world.content(source));
+          simulation.data.put(name, simulation.content(source));
           var content = new VolumeSnapshotContent();
           content.setMetadata(new ObjectMetaBuilder().withName(name).build());
           var handle = new VolumeSnapshotContent.Source(source.getSpec().getVolumeName());
           content.setSpec(
               new VolumeSnapshotContent.Spec(
                   NAME, "Retain", handle, Claims.FILESYSTEM, pointingAt(snapshot)));
-          world.admin.resource(content).create();
+          simulation.admin.resource(content).create();
         });
-    world.once(
+    simulation.once(
         "ready",
         snapshot,
         () ->
-            world.patch(
+            simulation.patch(
                 snapshot,
                 null,
                 """
@@ -77,10 +78,10 @@ record Driver(World world) {
 
   void discard(VolumeSnapshotContent content) {
     ObjectReference owner = content.getSpec().volumeSnapshotRef();
-    var snapshot = world.snapshots.getByKey(owner.getNamespace() + "/" + owner.getName());
+    var snapshot = simulation.snapshots.getByKey(owner.getNamespace() + "/" + owner.getName());
     if ("Delete".equals(content.getSpec().deletionPolicy())
         && (snapshot == null || !owner.getUid().equals(Meta.uid(snapshot)))) {
-      world.once("delete", content, () -> world.admin.resource(content).delete());
+      simulation.once("delete", content, () -> simulation.admin.resource(content).delete());
     }
   }
 
@@ -93,17 +94,19 @@ record Driver(World world) {
     String key = Meta.namespace(claim) + "/" + source.getName();
     return switch (source.getKind()) {
       case "PersistentVolumeClaim" ->
-          Optional.ofNullable(world.claims.getByKey(key)).filter(Claims::bound).map(world::content);
+          Optional.ofNullable(simulation.claims.getByKey(key))
+              .filter(Claims::bound)
+              .map(simulation::content);
       case "VolumeSnapshot" ->
-          Optional.ofNullable(world.snapshots.getByKey(key))
-              .map(found -> world.data.get("snapcontent-" + Meta.uid(found)));
+          Optional.ofNullable(simulation.snapshots.getByKey(key))
+              .map(found -> simulation.data.get("snapcontent-" + Meta.uid(found)));
       default -> Optional.empty();
     };
   }
 
   private void provision(PersistentVolumeClaim claim, String content) {
     String name = "pvc-" + Meta.uid(claim);
-    world.data.put(name, content);
+    simulation.data.put(name, content);
     var volume =
         new PersistentVolumeBuilder()
             .withNewMetadata()
@@ -121,16 +124,16 @@ record Driver(World world) {
             .withPersistentVolumeReclaimPolicy("Delete")
             .withClaimRef(pointingAt(claim))
             .endSpec();
-    world.admin.resource(volume.build()).create();
+    simulation.admin.resource(volume.build()).create();
   }
 
   /** The kubelet finishes it. */
   private void expand(PersistentVolumeClaim claim) {
-    world.patch(
-        world.volumes.getByKey(claim.getSpec().getVolumeName()),
+    simulation.patch(
+        simulation.volumes.getByKey(claim.getSpec().getVolumeName()),
         null,
         "\"spec\": {\"capacity\": {\"storage\": \"%d\"}}".formatted(Claims.requestedBytes(claim)));
-    world.patch(
+    simulation.patch(
         claim,
         "status",
         "\"status\": {\"conditions\": [{\"type\": \"FileSystemResizePending\", \"status\": \"True\"}]}");

@@ -20,13 +20,68 @@ enum Fault {
   /** The user deletes the request. */
   DELETION,
   /** Both a deletion and a crash. */
-  DELETION_WHILE_DOWN;
+  DELETION_WHILE_DOWN,
+  /** The worker's pod is deleted half-way. */
+  WORKER_LOST,
+  /** The controller crashes, and the worker's pod is deleted once it has finished. */
+  WORKER_LOST_WHILE_DOWN,
+  /** The controller crashes, and the finished worker's temporary claims are deleted. */
+  TEMPORARY_LOST_WHILE_DOWN,
+  /** The worker stops half-way, with a fault that may pass. */
+  WORKER_FAILED,
+  /** The controller crashes, and the worker reports its end only when another has taken over. */
+  WORKER_LATE,
+  /** A pod mounts the source and writes to it, and ends later. */
+  SOURCE_WRITTEN,
+  /**
+   * The controller crashes, and the source is written in the middle of a copy by a pod that it
+   * never sees.
+   */
+  SOURCE_WRITTEN_WHILE_DOWN,
+  /** The tenant forges every annotation and label of Decant's but the record. */
+  TENANT_FORGES,
+  /** The tenant removes every one but the record. */
+  TENANT_REMOVES,
+  /** The tenant forges some and removes some, chosen by a seed, and often the record too. */
+  TENANT_EDITS;
 
   boolean crashes() {
-    return this == CRASH || this == DELETION_WHILE_DOWN;
+    return switch (this) {
+      case CRASH,
+          DELETION_WHILE_DOWN,
+          WORKER_LOST_WHILE_DOWN,
+          TEMPORARY_LOST_WHILE_DOWN,
+          WORKER_LATE,
+          SOURCE_WRITTEN_WHILE_DOWN ->
+          true;
+      default -> false;
+    };
   }
 
   boolean deletes() {
     return this == DELETION || this == DELETION_WHILE_DOWN;
+  }
+
+  boolean hitsWorker() {
+    return this == WORKER_LOST
+        || this == WORKER_LOST_WHILE_DOWN
+        || this == TEMPORARY_LOST_WHILE_DOWN
+        || this == WORKER_FAILED
+        || this == WORKER_LATE;
+  }
+
+  boolean writesSource() {
+    return this == SOURCE_WRITTEN || this == SOURCE_WRITTEN_WHILE_DOWN;
+  }
+
+  boolean isTenants() {
+    return this == TENANT_FORGES || this == TENANT_REMOVES || this == TENANT_EDITS;
+  }
+
+  boolean appliesTo(Workflow workflow) {
+    return this != NONE
+        && (!hitsWorker() || workflow.hasWorker())
+        && (!writesSource() || workflow.readsClaim())
+        && (!isTenants() || !workflow.content().isEmpty());
   }
 }

@@ -1,7 +1,7 @@
 package io.decant.lab;
 
 import io.decant.agent.LoopbackAgent;
-import io.decant.cluster.Deadlines;
+import io.decant.runtime.Deadlines;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
@@ -17,7 +17,7 @@ import java.util.logging.SimpleFormatter;
 /**
  * The control plane, the simulation and the agent that this JVM's tests share, one test at a time.
  */
-record Lab(ControlPlane plane, World world, LoopbackAgent agent) {
+record Lab(ControlPlane plane, Simulation simulation, LoopbackAgent agent) {
   private static final Logger DECANT = Logger.getLogger("io.decant");
   private static final Logger CLIENT = Logger.getLogger("io.fabric8");
   private static final Logger WELD = Logger.getLogger("org.jboss.weld");
@@ -30,7 +30,9 @@ record Lab(ControlPlane plane, World world, LoopbackAgent agent) {
       divertLogs();
       shared =
           new Lab(
-              plane, new World(plane.admin()), new LoopbackAgent(plane.folder().resolve("pools")));
+              plane,
+              new Simulation(plane.admin()),
+              new LoopbackAgent(plane.folder().resolve("pools")));
       shared.announceAgent();
     }
     return shared;
@@ -77,7 +79,7 @@ record Lab(ControlPlane plane, World world, LoopbackAgent agent) {
                     .endSpec()
                     .build())
             .create();
-    world.patch(
+    simulation.patch(
         pod,
         "status",
         "\"status\": {\"phase\": \"Running\", \"podIP\": \"%s\"}".formatted(agent.address()));

@@ -1,13 +1,13 @@
 package io.decant.lab;
 
-import io.decant.access.Identity;
-import io.decant.cluster.Blocking;
-import io.decant.cluster.Deadlines;
-import io.decant.cluster.Leadership;
-import io.decant.cluster.Server;
-import io.decant.cluster.SettingsReader;
-import io.decant.cluster.Watches;
 import io.decant.e2e.support.Await;
+import io.decant.kube.cache.Watches;
+import io.decant.runtime.Blocking;
+import io.decant.runtime.Deadlines;
+import io.decant.runtime.Leadership;
+import io.decant.runtime.ServerResources;
+import io.decant.runtime.SettingsReader;
+import io.decant.security.pki.ServingCertificate;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -36,8 +36,8 @@ import org.jboss.weld.environment.se.WeldContainer;
 
 /**
  * The controller's beans in a CDI container of their own, with empty memory and the shipped
- * account. This starts in a second, where Liberty takes twenty. Only {@link Server} and the HTTP
- * surface are left out.
+ * account. This starts in a second, where Liberty takes twenty. Only {@link ServerResources} and
+ * the HTTP surface are left out.
  */
 final class Replica implements AutoCloseable {
   private final ApiProxy proxy;
@@ -50,7 +50,7 @@ final class Replica implements AutoCloseable {
     private static final long serialVersionUID = 1;
   }
 
-  /** What {@link Server} would produce. */
+  /** What {@link ServerResources} would produce. */
   static final class Surroundings implements Extension {
     private final Map<Class<?>, Object> beans;
 
@@ -124,7 +124,7 @@ final class Replica implements AutoCloseable {
             .initialize();
     Await.until(
         name + " to be ready",
-        () -> bean(Watches.class).unsynced().isEmpty() && bean(Identity.class).ready());
+        () -> bean(Watches.class).unsynced().isEmpty() && bean(ServingCertificate.class).ready());
   }
 
   <T> T bean(Class<T> type) {
@@ -171,8 +171,12 @@ final class Replica implements AutoCloseable {
           .<Class<?>>map(
               file ->
                   Class.forName(
-                      Server.class.getModule(), file.replace(".class", "").replace('/', '.')))
-          .filter(type -> type.isAnnotationPresent(ApplicationScoped.class) && type != Server.class)
+                      ServerResources.class.getModule(),
+                      file.replace(".class", "").replace('/', '.')))
+          .filter(
+              type ->
+                  type.isAnnotationPresent(ApplicationScoped.class)
+                      && type != ServerResources.class)
           .collect(Collectors.toCollection(ArrayList::new));
     }
   }

@@ -3,13 +3,13 @@ package io.decant.lab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.api.Annotations;
-import io.decant.api.Json;
 import io.decant.api.Meta;
-import io.decant.cluster.Deadlines;
-import io.decant.cluster.Watches;
+import io.decant.api.Serialization;
 import io.decant.e2e.support.Await;
+import io.decant.kube.cache.Watches;
 import io.decant.lab.Interference.Call;
 import io.decant.lab.Interference.Reply;
+import io.decant.runtime.Deadlines;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -52,7 +52,7 @@ class ReplicasSystemTest {
       assertThat(follower.proxy().writes()).isEmpty();
       int requests = follower.proxy().traffic().size();
 
-      Scene underWay = begin(leader);
+      Scenario underWay = begin(leader);
       leader.close();
       awaitDone(underWay);
       assertThat(follower.awaitLead().proxy().traffic().stream().skip(requests))
@@ -66,12 +66,12 @@ class ReplicasSystemTest {
     var deadlines = new Deadlines(Duration.ofSeconds(5), NEVER);
     try (var first = lab.replica("a", deadlines).awaitLead();
         var second = lab.replica("b", deadlines)) {
-      Scene scene = new Scene(lab);
-      scene.draftClaim("copy", Annotations.CLONE_REQUEST + ": " + scene.name() + "/absent");
-      scene.create();
+      Scenario scenario = new Scenario(lab);
+      scenario.draftClaim("copy", Annotations.CLONE_REQUEST + ": " + scenario.name() + "/absent");
+      scenario.create();
       Await.until(
           "a first write",
-          () -> scene.target() != null && Meta.has(scene.target(), Annotations.STATE));
+          () -> scenario.target() != null && Meta.has(scenario.target(), Annotations.STATE));
       // It can neither renew the Lease nor learn who has it.
       first
           .proxy()
@@ -88,7 +88,7 @@ class ReplicasSystemTest {
           () -> {
             // Whoever believes that it leads puts the message back.
             lab.admin()
-                .resource(scene.target())
+                .resource(scenario.target())
                 .patch(
                     PatchContext.of(PatchType.JSON_MERGE),
                     "{\"metadata\": {\"annotations\": {\"decant.io/message\": null}}}");
@@ -111,13 +111,13 @@ class ReplicasSystemTest {
       Watches watches = replica.bean(Watches.class);
       assertThat(watches.dead()).isEmpty();
 
-      Scene throttled = prepare(replica);
+      Scenario throttled = prepare(replica);
       var calls = new AtomicInteger();
       proxy.interfere(refusing(_ -> calls.incrementAndGet() % 2 == 0, 429));
       throttled.create();
       awaitDone(throttled);
 
-      Scene duringOutage = prepare(replica);
+      Scenario duringOutage = prepare(replica);
       proxy.interfere(refusing(_ -> true, 503));
       proxy.cutWatches();
       duringOutage.create();
@@ -126,7 +126,7 @@ class ReplicasSystemTest {
       awaitDone(duringOutage);
       Await.until("liveness to return", watches::dead, List::isEmpty);
 
-      Scene missed = prepare(replica);
+      Scenario missed = prepare(replica);
       Set<String> refused = ConcurrentHashMap.newKeySet();
       proxy.interfere(refusing(call -> lists(call) && refused.add(call.resource()), 403));
       proxy.expireWatches();
@@ -159,7 +159,7 @@ class ReplicasSystemTest {
         .withName("datavolumes.cdi.kubevirt.io")
         .patch(
             PatchContext.of(PatchType.JSON),
-            Json.SERIALIZATION.asJson(
+            Serialization.SERIALIZATION.asJson(
                 Stream.of("spec/properties/preallocation", "status/properties/restartCount")
                     .map(
                         field ->
@@ -171,7 +171,7 @@ class ReplicasSystemTest {
                                 "value",
                                 Map.of("x-kubernetes-preserve-unknown-fields", true)))
                     .toList()));
-    String namespace = new Scene(lab).name();
+    String namespace = new Scenario(lab).name();
     // The test's own caches leave these out too, by their label.
     String manifest =
         """
@@ -184,17 +184,17 @@ class ReplicasSystemTest {
         org.awaitility.Awaitility.await()
             .ignoreExceptions()
             .until(
-                () -> lab.create(namespace, manifest.formatted("before", World.CROWD, "[1]")),
+                () -> lab.create(namespace, manifest.formatted("before", Simulation.CROWD, "[1]")),
                 Objects::nonNull);
 
     try (var replica = lab.replica("a", new Deadlines(NEVER, NEVER)).awaitLead()) {
-      var oversized = lab.create(namespace, manifest.formatted("after", World.CROWD, "false"));
-      lab.world().patch(oversized, "status", "\"status\": {\"restartCount\": 1e30}");
+      var oversized = lab.create(namespace, manifest.formatted("after", Simulation.CROWD, "false"));
+      lab.simulation().patch(oversized, "status", "\"status\": {\"restartCount\": 1e30}");
       awaitDone(begin(replica));
       awaitStatus(wrongType, "Unreadable", "spec.preallocation");
       awaitStatus(oversized, "Unreadable", "status.restartCount");
 
-      lab.world().patch(oversized, "status", "\"status\": {\"restartCount\": 1}");
+      lab.simulation().patch(oversized, "status", "\"status\": {\"restartCount\": 1}");
       awaitStatus(oversized, "ErrClaimNotValid");
     } finally {
       lab.admin()
@@ -212,20 +212,20 @@ class ReplicasSystemTest {
                 .contains(parts));
   }
 
-  private Scene prepare(Replica admitting) {
-    Scene scene = new Scene(lab);
-    Workflow.IMPORT.prepare(scene, admitting);
-    return scene;
+  private Scenario prepare(Replica admitting) {
+    Scenario scenario = new Scenario(lab);
+    Workflow.IMPORT.prepare(scenario, admitting);
+    return scenario;
   }
 
-  private Scene begin(Replica admitting) {
-    Scene scene = prepare(admitting);
-    scene.create();
-    return scene;
+  private Scenario begin(Replica admitting) {
+    Scenario scenario = prepare(admitting);
+    scenario.create();
+    return scenario;
   }
 
-  private static void awaitDone(Scene scene) {
-    Await.until("the import", scene::state, Workflow.IMPORT::isDone);
+  private static void awaitDone(Scenario scenario) {
+    Await.until("the import", scenario::state, Workflow.IMPORT::isDone);
   }
 
   private static boolean lists(Interference.Call call) {

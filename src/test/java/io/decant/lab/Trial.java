@@ -4,25 +4,34 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/** One workflow with one fault after one write. It counts the writes for its scene, and strikes. */
+/**
+ * One workflow with one fault after one write. It counts the writes for its scenario, and strikes.
+ */
 final class Trial {
   private final Workflow workflow;
   private final Fault fault;
   private final int afterWrite;
-  private final Scene scene;
+  private final Scenario scenario;
   private final List<String> writes = new ArrayList<>();
   private final List<Runnable> heldEvents = new ArrayList<>();
+  private final HostileTenant tenant;
   private List<String> before = List.of();
   private boolean begun;
   private volatile boolean struck;
   private volatile boolean recovered;
   private volatile String blindTo = "";
 
-  Trial(Workflow workflow, Fault fault, int afterWrite, Scene scene) {
+  Trial(Workflow workflow, Fault fault, int afterWrite, Scenario scenario) {
     this.workflow = workflow;
     this.fault = fault;
     this.afterWrite = afterWrite;
-    this.scene = scene;
+    this.scenario = scenario;
+    this.tenant =
+        new HostileTenant(
+            scenario.simulation(),
+            scenario.name(),
+            fault,
+            (workflow.name() + afterWrite).hashCode());
   }
 
   Workflow workflow() {
@@ -33,8 +42,8 @@ final class Trial {
     return fault;
   }
 
-  Scene scene() {
-    return scene;
+  Scenario scenario() {
+    return scenario;
   }
 
   /** False if the run needed fewer writes than the one that the fault waited for. */
@@ -49,9 +58,9 @@ final class Trial {
   void begin() {
     synchronized (this) {
       begun = true;
-      before = scene.state();
+      before = scenario.state();
     }
-    workflow.request(scene);
+    workflow.request(scenario);
   }
 
   /** What is there when nothing is left of the request: its source, unchanged. */
@@ -59,7 +68,7 @@ final class Trial {
     return workflow.content().isEmpty() ? List.of() : before;
   }
 
-  /** Whether the controller is, as far as this scene can tell, dead. */
+  /** Whether the controller is, as far as this scenario can tell, dead. */
   boolean silenced() {
     return struck && fault.crashes() && !recovered;
   }
@@ -85,7 +94,13 @@ final class Trial {
       return true;
     }
     if (fault.deletes()) {
-      scene.delete();
+      scenario.delete();
+    } else if (fault.isTenants()) {
+      tenant.edit();
+    } else if (fault == Fault.SOURCE_WRITTEN) {
+      scenario.startWriter();
+    } else if (fault.hitsWorker() || fault.writesSource()) {
+      scenario.simulation().armed.put(scenario.name(), fault);
     }
     struck = true;
     return !fault.crashes() && fault != Fault.LOST_REPLY;
@@ -106,7 +121,22 @@ final class Trial {
     return struck || !blindTo.isEmpty();
   }
 
+  /** Whether the tenant has destroyed the transfer's record. */
+  boolean lostItsRecord() {
+    return struck && tenant.editsRecord();
+  }
+
+  boolean looksRestored() {
+    return struck && tenant.leftNoTrace();
+  }
+
   synchronized void recover() {
+    if (struck && fault == Fault.SOURCE_WRITTEN) {
+      scenario.stopWriter();
+    }
+    if (fault.crashes() && fault != Fault.WORKER_LATE) {
+      scenario.simulation().armed.remove(scenario.name());
+    }
     synchronized (heldEvents) {
       recovered = true;
       blindTo = "";
@@ -119,6 +149,6 @@ final class Trial {
   public synchronized String toString() {
     String write = struck ? writes.get(afterWrite - 1) : "not reached";
     return "%s, %s after write %d (%s), in %s"
-        .formatted(workflow, fault, afterWrite, write, scene.name());
+        .formatted(workflow, fault, afterWrite, write, scenario.name());
   }
 }

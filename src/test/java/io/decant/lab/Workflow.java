@@ -35,49 +35,61 @@ enum Workflow {
     return content;
   }
 
+  boolean hasWorker() {
+    return !content.isEmpty()
+        && this != CSI_CLONE_AND_GROW
+        && this != SNAPSHOT_CLONE
+        && this != RESTORE_SNAPSHOT;
+  }
+
+  boolean readsClaim() {
+    return content.equals("gold") && this != RESTORE_SNAPSHOT && this != COPY_FROM_SNAPSHOT;
+  }
+
   /** Does what comes before the request, undisturbed. */
-  void prepare(Scene scene, Replica admitting) {
+  void prepare(Scenario scenario, Replica admitting) {
     switch (this) {
       case IMPORT ->
-          scene.draftDataVolume(admitting, "http: {url: " + URL + "}", "copy", "1Mi", "");
-      case IMPORT_IN_PLACE -> scene.draftClaim("copy", Annotations.IMPORT + "endpoint: " + URL);
-      case UPLOAD -> scene.draftDataVolume(admitting, "upload: {}", "copy", "1Mi", "");
-      case CRON -> scene.draftCron("http: {url: " + URL + "}", "copy");
+          scenario.draftDataVolume(admitting, "http: {url: " + URL + "}", "copy", "1Mi", "");
+      case IMPORT_IN_PLACE -> scenario.draftClaim("copy", Annotations.IMPORT + "endpoint: " + URL);
+      case UPLOAD -> scenario.draftDataVolume(admitting, "upload: {}", "copy", "1Mi", "");
+      case CRON -> scenario.draftCron("http: {url: " + URL + "}", "copy");
       case CSI_CLONE_AND_GROW ->
-          scene.draftDataVolume(
-              admitting, "pvc: " + scene.golden("csi-clone", true), "csi-clone", "2Mi", "");
+          scenario.draftDataVolume(
+              admitting, "pvc: " + scenario.golden("csi-clone", true), "csi-clone", "2Mi", "");
       case SNAPSHOT_CLONE ->
-          scene.draftDataVolume(
-              admitting, "pvc: " + scene.golden("snapshot", true), "snapshot", "1Mi", "");
+          scenario.draftDataVolume(
+              admitting, "pvc: " + scenario.golden("snapshot", true), "snapshot", "1Mi", "");
       case RESTORE_SNAPSHOT ->
-          scene.draftDataVolume(
-              admitting, "snapshot: " + scene.goldenSnapshot("snapshot"), "snapshot", "1Mi", "");
+          scenario.draftDataVolume(
+              admitting, "snapshot: " + scenario.goldenSnapshot("snapshot"), "snapshot", "1Mi", "");
       case COPY ->
-          scene.draftDataVolume(admitting, "pvc: " + scene.golden("copy", true), "copy", "1Mi", "");
+          scenario.draftDataVolume(
+              admitting, "pvc: " + scenario.golden("copy", true), "copy", "1Mi", "");
       case COPY_FROM_SNAPSHOT ->
-          scene.draftDataVolume(
-              admitting, "snapshot: " + scene.goldenSnapshot("copy"), "copy", "2Mi", "");
+          scenario.draftDataVolume(
+              admitting, "snapshot: " + scenario.goldenSnapshot("copy"), "copy", "2Mi", "");
       case COPY_IN_PLACE -> {
-        scene.golden("copy", false);
-        scene.draftClaim("copy", Annotations.CLONE_REQUEST + ": " + scene.name() + "/golden");
+        scenario.golden("copy", false);
+        scenario.draftClaim("copy", Annotations.CLONE_REQUEST + ": " + scenario.name() + "/golden");
       }
       case COPY_IN_PLACE_WITH_TWO_PODS ->
-          scene.draftDataVolume(
+          scenario.draftDataVolume(
               admitting,
-              "pvc: " + scene.golden("copy", true),
+              "pvc: " + scenario.golden("copy", true),
               "copy",
               "1Mi",
               Annotations.USE_POPULATOR + ": 'false'");
-      case PROVISION -> scene.draftClaim("local", "");
-      case EXPAND, DELETE -> scene.provisionLocally();
+      case PROVISION -> scenario.draftClaim("local", "");
+      case EXPAND, DELETE -> scenario.provisionLocally();
     }
   }
 
-  void request(Scene scene) {
+  void request(Scenario scenario) {
     switch (this) {
-      case EXPAND -> scene.expand();
-      case DELETE -> scene.delete();
-      default -> scene.create();
+      case EXPAND -> scenario.expand();
+      case DELETE -> scenario.delete();
+      default -> scenario.create();
     }
   }
 

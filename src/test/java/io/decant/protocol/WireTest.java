@@ -2,7 +2,7 @@ package io.decant.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.decant.worker.support.Sources;
+import io.decant.worker.support.ImageSourceBuilder;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -11,10 +11,10 @@ class WireTest {
   @Test
   void aJobSurvivesAnyTextAndHoldsNothingThatKubernetesExpands() {
     var target =
-        new Target(new Volume("/dev/x", true), "id", true, Long.MAX_VALUE, 0.055, 3, false);
+        new Target(new Volume("/dev/x", true), "id-1", "id", true, Long.MAX_VALUE, 0.055, 3, false);
     Job job =
         new Job.Import(
-            Sources.http("http://h.example/$(HOME)\"\\\né").header("A: $$").build(),
+            ImageSourceBuilder.http("http://h.example/$(HOME)\"\\\né").header("A: $$").build(),
             Job.Content.ARCHIVE,
             target);
     assertThat(Wire.encode(job)).doesNotContain("$", "\n");

@@ -8,7 +8,7 @@ import io.decant.protocol.Report;
 import io.decant.protocol.Target;
 import io.decant.protocol.Volume;
 import io.decant.worker.support.Daemon;
-import io.decant.worker.support.Lab;
+import io.decant.worker.support.WorkerFixture;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -36,7 +36,7 @@ class CopyTest {
       """;
 
   @TempDir Path folder;
-  private Lab lab;
+  private WorkerFixture fixture;
   private Volume source;
   private final ByteArrayOutputStream overheard = new ByteArrayOutputStream();
 
@@ -47,23 +47,25 @@ class CopyTest {
 
   @BeforeEach
   void start() {
-    lab = new Lab(folder);
-    source = new Volume(lab.path("tree").toString(), false);
-    lab.mount("link", "key", "ab".repeat(32) + "\n", "wrong", "cd".repeat(32), "peer", "127.0.0.1");
+    fixture = new WorkerFixture(folder);
+    source = new Volume(fixture.path("tree").toString(), false);
+    fixture.mount(
+        "link", "key", "ab".repeat(32) + "\n", "wrong", "cd".repeat(32), "peer", "127.0.0.1");
   }
 
-  private Lab.Result copy(boolean twoPods, Target target) throws IOException {
+  private WorkerFixture.Result copy(boolean twoPods, Target target) throws IOException {
     return twoPods
         ? send(target, "key", (_, _) -> true)
-        : lab.run(new Job.Copy(source, target, false), target);
+        : fixture.run(new Job.Copy(source, target, false), target);
   }
 
-  private Lab.Result send(Target target, String senderKey, Meddler meddler) throws IOException {
+  private WorkerFixture.Result send(Target target, String senderKey, Meddler meddler)
+      throws IOException {
     int port = Daemon.freePort();
-    var receive = new Job.Receive(target, port, lab.path("link/key").toString(), false);
+    var receive = new Job.Receive(target, port, fixture.path("link/key").toString(), false);
     var received =
         CompletableFuture.supplyAsync(
-            () -> lab.run(receive, target), task -> new Thread(task).start());
+            () -> fixture.run(receive, target), task -> new Thread(task).start());
     if (!senderKey.equals("key")) {
       assertThat(send(port, senderKey).message()).contains("handshake failed");
     }
@@ -77,13 +79,14 @@ class CopyTest {
   }
 
   private Report send(int port, String key) {
-    return lab.worker()
+    return fixture
+        .worker()
         .run(
             new Job.Send(
                 source,
-                lab.path("link/peer").toString(),
+                fixture.path("link/peer").toString(),
                 port,
-                lab.path("link/" + key).toString()));
+                fixture.path("link/" + key).toString()));
   }
 
   private void relay(ServerSocket relay, int port, Meddler meddler) {
@@ -115,42 +118,43 @@ class CopyTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aTreeKeepsItsModesTimesLinksAndHoles(boolean twoPods) throws IOException {
-    lab.sh(TREE);
-    Path copied = copy(twoPods, lab.volume()).succeeded().root();
-    assertThat(lab.listing(copied))
-        .isEqualTo(lab.listing(lab.path("tree")))
+    fixture.sh(TREE);
+    Path copied = copy(twoPods, fixture.volume()).succeeded().root();
+    assertThat(fixture.listing(copied))
+        .isEqualTo(fixture.listing(fixture.path("tree")))
         .contains("./disk.img ../canary");
-    assertThat(Long.parseLong(lab.sh("du -sk $1 | cut -f1", copied.toString()))).isLessThan(5000);
+    assertThat(Long.parseLong(fixture.sh("du -sk $1 | cut -f1", copied.toString())))
+        .isLessThan(5000);
     assertThat(overheard.toString(StandardCharsets.ISO_8859_1))
         .doesNotContain("numbers", "399999", "canary");
-    assertThat(lab.worker().run(new Job.MeasureVolume(source)).virtualSize())
+    assertThat(fixture.worker().run(new Job.MeasureVolume(source)).virtualSize())
         .isEqualTo(Report.UNKNOWN);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void onlyADisksDataIsMoved(boolean twoPods) throws IOException {
-    Path disk = lab.disk("tree/disk.img", 1);
-    lab.sh("truncate -s 200000001 tree/disk.img; echo end >>tree/disk.img");
-    Lab.Result result = copy(twoPods, lab.volume());
+    Path disk = fixture.disk("tree/disk.img", 1);
+    fixture.sh("truncate -s 200000001 tree/disk.img; echo end >>tree/disk.img");
+    WorkerFixture.Result result = copy(twoPods, fixture.volume());
     result.holds(disk);
-    assertThat(overheard.size()).isLessThan(7 * Lab.MIB);
-    assertThat(lab.worker().run(new Job.MeasureVolume(source)).virtualSize())
+    assertThat(overheard.size()).isLessThan(7 * WorkerFixture.MIB);
+    assertThat(fixture.worker().run(new Job.MeasureVolume(source)).virtualSize())
         .isEqualTo(200_000_005);
-    copy(twoPods, lab.volume(100 * Lab.MIB)).failed("TooSmall", "200000005", "104857600");
+    copy(twoPods, fixture.volume(100 * WorkerFixture.MIB)).failed("TooSmall", "190.74Mi", "100Mi");
   }
 
   @Test
   void aSenderWithAnotherKeyIsTurnedAwayAndTheRightOneStillServed() throws IOException {
-    Path disk = lab.disk("tree/disk.img", 1);
-    send(lab.volume(), "wrong", (_, _) -> true).holds(disk);
+    Path disk = fixture.disk("tree/disk.img", 1);
+    send(fixture.volume(), "wrong", (_, _) -> true).holds(disk);
   }
 
   @Test
   void aChangedByteFailsTheAttempt() throws IOException {
-    lab.disk("tree/disk.img", 1);
+    fixture.disk("tree/disk.img", 1);
     send(
-            lab.volume(),
+            fixture.volume(),
             "key",
             (bytes, offset) -> {
               bytes[0] ^= (byte) (offset > 100_000 ? 1 : 0);
@@ -162,13 +166,14 @@ class CopyTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aCutCopyResumesUnlessItsSourceChanged(boolean changed) throws IOException {
-    Path disk = lab.write("tree/disk.img", Lab.noise(1, 40 * Lab.MIB));
-    Target target = lab.volume();
-    send(target, "key", (_, offset) -> offset < 30 * Lab.MIB).willRetry("NetworkError");
+    Path disk = fixture.write("tree/disk.img", WorkerFixture.noise(1, 40 * WorkerFixture.MIB));
+    Target target = fixture.volume();
+    send(target, "key", (_, offset) -> offset < 30 * WorkerFixture.MIB).willRetry("NetworkError");
     if (changed) {
-      lab.write("tree/disk.img", Lab.noise(2, 40 * Lab.MIB));
+      fixture.write("tree/disk.img", WorkerFixture.noise(2, 40 * WorkerFixture.MIB));
+      copy(true, target).willRetry("CloneSourceChanged");
     }
     copy(true, target).holds(disk);
-    assertThat(overheard.size() > 40 * Lab.MIB).isEqualTo(changed);
+    assertThat(overheard.size() > 40 * WorkerFixture.MIB).isEqualTo(changed);
   }
 }

@@ -3,9 +3,9 @@ package io.decant.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.protocol.Report;
+import io.decant.worker.support.ImageSourceBuilder;
 import io.decant.worker.support.Images;
-import io.decant.worker.support.Lab;
-import io.decant.worker.support.Sources;
+import io.decant.worker.support.WorkerFixture;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Instant;
@@ -48,13 +48,14 @@ public final class Fuzz {
     long seed = first;
     int findings = 0;
     for (; Instant.now().isBefore(end); seed++) {
-      var lab = new Lab(Files.createTempDirectory("decant-fuzz"));
+      var fixture = new WorkerFixture(Files.createTempDirectory("decant-fuzz"));
       try {
-        run(lab, seed);
-        lab.sh("rm -rf \"$PWD\"");
+        run(fixture, seed);
+        fixture.sh("rm -rf \"$PWD\"");
       } catch (AssertionError finding) {
         findings++;
-        System.out.printf("Seed %d, kept in %s: %s%n", seed, lab.path(""), finding.getMessage());
+        System.out.printf(
+            "Seed %d, kept in %s: %s%n", seed, fixture.path(""), finding.getMessage());
       }
     }
     System.out.printf(
@@ -64,32 +65,35 @@ public final class Fuzz {
   }
 
   /** The seed chooses the format too. */
-  static void run(Lab lab, long seed) throws IOException {
+  static void run(WorkerFixture fixture, long seed) throws IOException {
     Images.Kind[] kinds = Images.Kind.values();
     int choice = Math.floorMod(seed, kinds.length + WRAPPERS.size());
     if (choice < kinds.length) {
-      Images.random(lab, kinds[choice], seed);
+      Images.random(fixture, kinds[choice], seed);
     } else {
-      lab.disk("dense", seed);
-      lab.sh("cp --sparse=always dense disk; (" + WRAPPERS.get(choice - kinds.length) + ") >image");
+      fixture.disk("dense", seed);
+      fixture.sh(
+          "cp --sparse=always dense disk; (" + WRAPPERS.get(choice - kinds.length) + ") >image");
     }
-    byte[] sound = lab.read("image");
+    byte[] sound = fixture.read("image");
     int[] fields = IntStream.range(0, sound.length).filter(at -> isField(sound, at)).toArray();
     var random = new SplittableRandom(seed);
     for (int round = 0; round < ROUNDS; round++) {
-      lab.write("damaged", damage(sound, fields, random));
+      fixture.write("damaged", damage(sound, fields, random));
       boolean isTar =
           choice >= kinds.length && WRAPPERS.get(choice - kinds.length).startsWith("tar");
-      Lab.Result result =
+      WorkerFixture.Result result =
           isTar && round % 2 == 0
-              ? lab.unpack("damaged")
-              : lab.load(Sources.file(lab.path("damaged")), lab.volume(64L * Lab.MIB));
+              ? fixture.unpack("damaged")
+              : fixture.load(
+                  ImageSourceBuilder.file(fixture.path("damaged")),
+                  fixture.volume(64L * WorkerFixture.MIB));
       if (result.report().state() != Report.State.SUCCEEDED) {
         assertThat(result.report().reason()).as("%s", result.report()).isIn(REFUSALS);
       } else if (choice < kinds.length) {
-        compareWithQemu(lab, kinds[choice], result);
-      } else if (!isTar && !isTakenAsRaw(lab, result)) {
-        result.holds(lab.path("disk"));
+        compareWithQemu(fixture, kinds[choice], result);
+      } else if (!isTar && !isTakenAsRaw(fixture, result)) {
+        result.holds(fixture.path("disk"));
       }
     }
   }
@@ -126,17 +130,18 @@ public final class Fuzz {
   }
 
   /** Without its magic number, a file is a raw disk. */
-  private static boolean isTakenAsRaw(Lab lab, Lab.Result result) throws IOException {
-    long differs = Files.mismatch(result.disk(), lab.path("damaged"));
-    return differs == -1 || differs >= Files.size(lab.path("damaged")) - 512;
+  private static boolean isTakenAsRaw(WorkerFixture fixture, WorkerFixture.Result result)
+      throws IOException {
+    long differs = Files.mismatch(result.disk(), fixture.path("damaged"));
+    return differs == -1 || differs >= Files.size(fixture.path("damaged")) - 512;
   }
 
-  private static void compareWithQemu(Lab lab, Images.Kind kind, Lab.Result result)
-      throws IOException {
+  private static void compareWithQemu(
+      WorkerFixture fixture, Images.Kind kind, WorkerFixture.Result result) throws IOException {
     String script =
         "timeout 20 qemu-img convert -f $1 -O raw damaged expected 2>/dev/null && echo read || true";
-    if (!isTakenAsRaw(lab, result) && lab.sh(script, kind.driver()).equals("read")) {
-      result.holds(lab.path("expected"));
+    if (!isTakenAsRaw(fixture, result) && fixture.sh(script, kind.driver()).equals("read")) {
+      result.holds(fixture.path("expected"));
     }
   }
 }

@@ -1,15 +1,15 @@
 package io.decant.worker;
 
-import static io.decant.worker.support.Sources.http;
+import static io.decant.worker.support.ImageSourceBuilder.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.protocol.ImageSource;
 import io.decant.protocol.Target;
-import io.decant.worker.support.Authority;
-import io.decant.worker.support.Lab;
-import io.decant.worker.support.Server;
-import io.decant.worker.support.Sources;
+import io.decant.worker.support.ImageServer;
+import io.decant.worker.support.ImageSourceBuilder;
 import io.decant.worker.support.Stores;
+import io.decant.worker.support.TestAuthority;
+import io.decant.worker.support.WorkerFixture;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -28,17 +28,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Servers that misbehave, credentials, certificates and proxies. */
 class HttpTest {
   @TempDir Path folder;
-  private Lab lab;
+  private WorkerFixture fixture;
   private Path disk;
   private byte[] bytes;
-  private Server server;
+  private ImageServer server;
 
   @BeforeEach
   void start() throws IOException {
-    lab = new Lab(folder);
-    disk = lab.disk("disk", 1);
-    bytes = lab.read("disk");
-    server = new Server().answer(exchange -> exchange.file(bytes));
+    fixture = new WorkerFixture(folder);
+    disk = fixture.disk("disk", 1);
+    bytes = fixture.read("disk");
+    server = new ImageServer().answer(exchange -> exchange.file(bytes));
   }
 
   @AfterEach
@@ -46,8 +46,8 @@ class HttpTest {
     server.close();
   }
 
-  private Lab.Result load() {
-    return lab.load(http(server.url("/image")));
+  private WorkerFixture.Result load() {
+    return fixture.load(http(server.url("/image")));
   }
 
   @ParameterizedTest
@@ -61,8 +61,8 @@ class HttpTest {
         "zip -q - disk | cat >file"
       })
   void aDroppedConnectionContinuesFromItsOffset(String script) {
-    lab.sh(script);
-    byte[] file = lab.read("file");
+    fixture.sh(script);
+    byte[] file = fixture.read("file");
     int step = file.length * 2 / 5;
     server.answer(exchange -> exchange.fileUpTo(file, (exchange.start() / step + 1) * step));
     load().holds(disk);
@@ -71,25 +71,25 @@ class HttpTest {
 
   @Test
   void aSilentConnectionContinuesFromItsOffset() {
-    lab.stallAfter(Duration.ofMillis(700));
+    fixture.stallAfter(Duration.ofMillis(700));
     server.answer(
         exchange -> {
-          exchange.fileUpTo(bytes, exchange.start() == 0 ? Lab.MIB : bytes.length);
+          exchange.fileUpTo(bytes, exchange.start() == 0 ? WorkerFixture.MIB : bytes.length);
           exchange.hang();
         });
     load().holds(disk);
-    assertThat(server.requests().getLast().start()).isGreaterThanOrEqualTo(Lab.MIB);
+    assertThat(server.requests().getLast().start()).isGreaterThanOrEqualTo(WorkerFixture.MIB);
   }
 
   @Test
   void aFileThatChangesIsReadAgainAndNeverSpliced() {
-    Path newer = lab.write("newer", Lab.noise(2, bytes.length));
+    Path newer = fixture.write("newer", WorkerFixture.noise(2, bytes.length));
     server.answer(
         exchange -> {
           if (server.requests().size() == 1) {
-            exchange.fileUpTo(bytes, 5 * Lab.MIB);
+            exchange.fileUpTo(bytes, 5 * WorkerFixture.MIB);
           } else {
-            exchange.file(lab.read("newer"));
+            exchange.file(fixture.read("newer"));
           }
         });
     load().holds(newer);
@@ -98,8 +98,8 @@ class HttpTest {
   @ParameterizedTest
   @ValueSource(strings = {"X-Nothing: 1", "Accept-Ranges: bytes", "ETag: \"1\""})
   void aServerThatIgnoresRangesServesEvenWhenItDrops(String header) {
-    lab.sh("qemu-img convert -O qcow2 disk file");
-    byte[] file = lab.read("file");
+    fixture.sh("qemu-img convert -O qcow2 disk file");
+    byte[] file = fixture.read("file");
     server.answer(
         exchange -> {
           exchange.head(200, file.length, header);
@@ -113,7 +113,7 @@ class HttpTest {
 
   @Test
   void aBodyShorterThanItsLengthIsNeverSuccess() {
-    server.answer(exchange -> exchange.fileUpTo(bytes, Lab.MIB));
+    server.answer(exchange -> exchange.fileUpTo(bytes, WorkerFixture.MIB));
     load().willRetry("NetworkError", server.url("/image"));
   }
 
@@ -145,52 +145,55 @@ class HttpTest {
 
   @Test
   void aPresignedLinkNeedsOnlyGetAndStaysOutOfReports() {
-    Sources signed = http(server.url("/a b?X-Amz-Signature=hush%2F"));
-    lab.load(signed).holds(disk);
+    ImageSourceBuilder signed = http(server.url("/a b?X-Amz-Signature=hush%2F"));
+    fixture.load(signed).holds(disk);
     assertThat(server.requests())
         .extracting(each -> each.method() + " " + each.target())
         .containsExactly("GET /a%20b?X-Amz-Signature=hush%2F");
     server.answer(exchange -> exchange.reply(403, ""));
-    assertThat(lab.load(signed).report().message()).contains("403").doesNotContain("hush");
+    assertThat(fixture.load(signed).report().message()).contains("403").doesNotContain("hush");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"md5", "sha1", "sha256", "sha512"})
   void theChecksumCoversTheBytesAsDownloaded(String algorithm) {
     String digest =
-        lab.sh(
+        fixture.sh(
             "qemu-img convert -O vhdx disk x; (cat x; echo tail) >file; ${1}sum <file | cut -d' ' -f1",
             algorithm);
-    byte[] file = lab.read("file");
+    byte[] file = fixture.read("file");
     server.answer(exchange -> exchange.file(file));
-    lab.load(
+    fixture
+        .load(
             http(server.url("/"))
                 .checksum((" " + algorithm + ":" + digest + "\n").toUpperCase(Locale.ROOT)))
         .holds(disk);
     String wrong = "0".repeat(digest.length());
-    lab.load(http(server.url("/")).checksum(algorithm + ":" + wrong))
+    fixture
+        .load(http(server.url("/")).checksum(algorithm + ":" + wrong))
         .failed("ChecksumError", wrong, digest);
-    lab.load(http(server.url("/")).checksum(algorithm + ":abc")).failed("InvalidSource");
+    fixture.load(http(server.url("/")).checksum(algorithm + ":abc")).failed("InvalidSource");
     assertThat(server.requests()).hasSize(2);
   }
 
   @Test
   void credentialsFollowARedirectOnlyWithinTheirOrigin() throws IOException {
-    try (var mirror = new Server().answer(exchange -> exchange.file(bytes))) {
+    try (var mirror = new ImageServer().answer(exchange -> exchange.file(bytes))) {
       server.answer(
           exchange ->
               exchange.reply(
                   307,
                   "",
                   "Location: " + (exchange.target().equals("/a") ? "/b" : mirror.url("/c"))));
-      lab.load(
+      fixture
+          .load(
               http(server.url("/a"))
                   .header("X-Plain: one")
-                  .secretHeaders(lab.mount("headers", "any", "X-Secret: two\r\n"))
+                  .secretHeaders(fixture.mount("headers", "any", "X-Secret: two\r\n"))
                   .credentials(
-                      lab.mount("login", "accessKeyId", "user\n", "secretKey", "secret\n")))
+                      fixture.mount("login", "accessKeyId", "user\n", "secretKey", "secret\n")))
           .holds(disk);
-      Function<Server.Exchange, String> secrets =
+      Function<ImageServer.Exchange, String> secrets =
           each -> each.header("X-Plain") + each.header("X-Secret") + each.header("Authorization");
       assertThat(server.requests())
           .hasSize(2)
@@ -202,18 +205,20 @@ class HttpTest {
 
   @Test
   void unusableCredentialsNeverMeanAnAnonymousRequest() {
-    lab.load(http(server.url("/")).credentials(lab.mount("login", "accessKeyId", "user")))
+    fixture
+        .load(http(server.url("/")).credentials(fixture.mount("login", "accessKeyId", "user")))
         .willRetry("InvalidCredentials", "secretKey");
-    lab.load(http(server.url("/")).header("A: b\r\nInjected: c"))
+    fixture
+        .load(http(server.url("/")).header("A: b\r\nInjected: c"))
         .failed("InvalidSource", "extra header 1");
     assertThat(server.requests()).isEmpty();
   }
 
   @Test
   void aPrivateAuthorityAndAProxyServeFilesAndRegistries() throws IOException {
-    Authority authority = Authority.create(lab, "ours", "127.0.0.1");
-    try (var origin = new Server("127.0.0.1", authority);
-        var proxy = new Server()) {
+    TestAuthority authority = TestAuthority.create(fixture, "ours", "127.0.0.1");
+    try (var origin = new ImageServer("127.0.0.1", authority);
+        var proxy = new ImageServer()) {
       origin.answer(exchange -> exchange.file(bytes));
       proxy.answer(
           exchange -> {
@@ -230,32 +235,39 @@ class HttpTest {
             }
           });
       String via = "http://user:secret@" + proxy.host();
-      lab.load(
+      fixture
+          .load(
               http(origin.url("/"))
                   .trusting(authority.trusted())
                   .proxy(via, "example.org, 127.0.0.0/8"))
           .holds(disk);
-      lab.load(http(origin.url("/")).insecure()).holds(disk);
-      lab.load(
-              http(origin.url("/")).trusting(Authority.create(lab, "other", "127.0.0.1").trusted()))
+      fixture.load(http(origin.url("/")).insecure()).holds(disk);
+      fixture
+          .load(
+              http(origin.url("/"))
+                  .trusting(TestAuthority.create(fixture, "other", "127.0.0.1").trusted()))
           .willRetry("TlsError", "not trusted");
       assertThat(proxy.requests()).isEmpty();
 
-      lab.load(http(server.url("/")).proxy(via, "")).holds(disk);
-      assertThat(server.requests()).extracting(Server.Exchange::target).containsExactly("/proxied");
-      lab.load(http(origin.url("/")).trusting(authority.trusted()).proxy(via, "")).holds(disk);
+      fixture.load(http(server.url("/")).proxy(via, "")).holds(disk);
+      assertThat(server.requests())
+          .extracting(ImageServer.Exchange::target)
+          .containsExactly("/proxied");
+      fixture.load(http(origin.url("/")).trusting(authority.trusted()).proxy(via, "")).holds(disk);
       assertThat(proxy.requests().getLast().target()).isEqualTo(origin.host());
 
       var registry = new Stores.Registry(origin);
-      lab.sh("tar -czf layer --transform 's,^,disk/,' disk");
-      registry.image("latest", "{}", lab.read("layer"));
+      fixture.sh("tar -czf layer --transform 's,^,disk/,' disk");
+      registry.image("latest", "{}", fixture.read("layer"));
       origin.answer(registry);
       int before = proxy.requests().size();
-      lab.load(
-              new Sources(ImageSource.Kind.REGISTRY, "docker://" + origin.host() + "/os")
+      fixture
+          .load(
+              new ImageSourceBuilder(ImageSource.Kind.REGISTRY, "docker://" + origin.host() + "/os")
                   .trusting(authority.trusted())
                   .proxy(via, "")
-                  .credentials(lab.mount("login", "accessKeyId", "user", "secretKey", "secret")))
+                  .credentials(
+                      fixture.mount("login", "accessKeyId", "user", "secretKey", "secret")))
           .holds(disk);
       assertThat(proxy.requests()).hasSizeGreaterThan(before);
     }
@@ -263,9 +275,11 @@ class HttpTest {
 
   @Test
   void aCertificateForAnotherHostIsNotTrusted() throws IOException {
-    Authority authority = Authority.create(lab, "ours", "127.0.0.2");
-    try (var origin = new Server("127.0.0.1", authority).answer(exchange -> exchange.file(bytes))) {
-      lab.load(http(origin.url("/")).trusting(authority.trusted()))
+    TestAuthority authority = TestAuthority.create(fixture, "ours", "127.0.0.2");
+    try (var origin =
+        new ImageServer("127.0.0.1", authority).answer(exchange -> exchange.file(bytes))) {
+      fixture
+          .load(http(origin.url("/")).trusting(authority.trusted()))
           .willRetry("TlsError", "not trusted");
     }
   }
@@ -273,28 +287,29 @@ class HttpTest {
   @ParameterizedTest
   @CsvSource({"raw, false", "raw, true", "qcow2, false", "qcow2, true", "vdi, false"})
   void aLaterAttemptResumesFromTheCheckpoint(String format, boolean withChecksum) {
-    Path large = lab.write("large", Lab.noise(3, 40 * Lab.MIB));
-    lab.sh("qemu-img convert -O $1 large file", format);
-    byte[] file = lab.read("file");
-    Sources source = http(server.url("/")).checksum(withChecksum ? Stores.sha256(file) : null);
-    Target target = lab.volume();
-    server.answer(exchange -> exchange.fileUpTo(file, 30 * Lab.MIB));
-    lab.load(source, target).willRetry("NetworkError");
+    Path large = fixture.write("large", WorkerFixture.noise(3, 40 * WorkerFixture.MIB));
+    fixture.sh("qemu-img convert -O $1 large file", format);
+    byte[] file = fixture.read("file");
+    ImageSourceBuilder source =
+        http(server.url("/")).checksum(withChecksum ? Stores.sha256(file) : null);
+    Target target = fixture.volume();
+    server.answer(exchange -> exchange.fileUpTo(file, 30 * WorkerFixture.MIB));
+    fixture.load(source, target).willRetry("NetworkError");
 
     // Were the earlier part fetched again, these zeros would show.
-    Arrays.fill(file, 2 * Lab.MIB, 25 * Lab.MIB, (byte) 0);
+    Arrays.fill(file, 2 * WorkerFixture.MIB, 25 * WorkerFixture.MIB, (byte) 0);
     server.answer(exchange -> exchange.file(file));
-    lab.load(source, target).holds(large);
+    fixture.load(source, target).holds(large);
   }
 
   @Test
   void aLaterAttemptStartsAgainIfTheFileChanged() {
-    byte[] older = Lab.noise(3, 40 * Lab.MIB);
-    Target target = lab.volume();
-    server.answer(exchange -> exchange.fileUpTo(older, 30 * Lab.MIB));
-    lab.load(http(server.url("/")), target).willRetry("NetworkError");
-    byte[] newer = Arrays.copyOf(Lab.noise(4, 4096), older.length);
+    byte[] older = WorkerFixture.noise(3, 40 * WorkerFixture.MIB);
+    Target target = fixture.volume();
+    server.answer(exchange -> exchange.fileUpTo(older, 30 * WorkerFixture.MIB));
+    fixture.load(http(server.url("/")), target).willRetry("NetworkError");
+    byte[] newer = Arrays.copyOf(WorkerFixture.noise(4, 4096), older.length);
     server.answer(exchange -> exchange.file(newer));
-    lab.load(http(server.url("/")), target).holds(lab.write("newer", newer));
+    fixture.load(http(server.url("/")), target).holds(fixture.write("newer", newer));
   }
 }

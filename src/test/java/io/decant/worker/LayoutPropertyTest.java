@@ -3,9 +3,9 @@ package io.decant.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.protocol.Job;
+import io.decant.worker.support.ImageSourceBuilder;
 import io.decant.worker.support.Images;
-import io.decant.worker.support.Lab;
-import io.decant.worker.support.Sources;
+import io.decant.worker.support.WorkerFixture;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.LongStream;
@@ -32,61 +32,64 @@ class LayoutPropertyTest {
   @ParameterizedTest
   @MethodSource("images")
   void aFileAndAStreamBothGiveWhatQemuGives(Images.Kind kind, long seed) {
-    var lab = new Lab(folder);
-    Images.random(lab, kind, seed);
-    lab.sh("qemu-img convert -f $1 -O raw image expected; zstd -q -1 image", kind.driver());
-    lab.load("image").holds(lab.path("expected"));
-    lab.load("image.zst").holds(lab.path("expected"));
+    var fixture = new WorkerFixture(folder);
+    Images.random(fixture, kind, seed);
+    fixture.sh("qemu-img convert -f $1 -O raw image expected; zstd -q -1 image", kind.driver());
+    fixture.load("image").holds(fixture.path("expected"));
+    fixture.load("image.zst").holds(fixture.path("expected"));
   }
 
   @ParameterizedTest
   @ValueSource(longs = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 26, 132, 158, 236})
   void damageIsRefusedOrReadAsQemuReadsIt(long seed) throws IOException {
-    Fuzz.run(new Lab(folder), seed);
+    Fuzz.run(new WorkerFixture(folder), seed);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"qcow2", "vmdk", "vdi", "vpc", "vhdx"})
   void dataFarIntoALargeDiskLandsInItsPlace(String format) {
-    var lab = new Lab(folder);
-    lab.sh(
+    var fixture = new WorkerFixture(folder);
+    fixture.sh(
         """
         qemu-img create -q -f $1 image 40G
         qemu-io -t unsafe -f $1 -c 'write -P 1 39G 70k' -c 'write -P 2 4G 4k' -c 'write -P 3 1M 4k' image
         """,
         format);
-    Lab.Result result =
-        lab.load(Sources.file(lab.path("image")), lab.volume(50L << 30)).succeeded();
+    WorkerFixture.Result result =
+        fixture
+            .load(ImageSourceBuilder.file(fixture.path("image")), fixture.volume(50L << 30))
+            .succeeded();
     String check =
         "qemu-io -f raw -c 'read -qP 1 39G 70k' -c 'read -qP 2 4G 4k' -c 'read -qP 3 1M 4k' $1; du -k $1 | cut -f1";
-    assertThat(Integer.parseInt(lab.sh(check, result.disk().toString()))).isBetween(78, 120);
+    assertThat(Integer.parseInt(fixture.sh(check, result.disk().toString()))).isBetween(78, 120);
   }
 
   @Test
   void anExportWithSeveralGrainTablesIsRead() {
-    var lab = new Lab(folder);
-    byte[] disk = new byte[70 * Lab.MIB];
+    var fixture = new WorkerFixture(folder);
+    byte[] disk = new byte[70 * WorkerFixture.MIB];
     disk[5] = 1;
-    disk[69 * Lab.MIB] = 2;
-    lab.write("image", Images.exportedVmdk(disk));
-    lab.load("image").holds(lab.write("disk", disk));
+    disk[69 * WorkerFixture.MIB] = 2;
+    fixture.write("image", Images.exportedVmdk(disk));
+    fixture.load("image").holds(fixture.write("disk", disk));
   }
 
   @Test
   void aQcow2WhoseTablesMovedToItsEndIsStreamedThroughASpool() {
-    var lab = new Lab(folder);
-    lab.write("disk", Lab.noise(1, 20 * Lab.MIB));
-    lab.sh(
+    var fixture = new WorkerFixture(folder);
+    fixture.write("disk", WorkerFixture.noise(1, 20 * WorkerFixture.MIB));
+    fixture.sh(
         """
         qemu-img convert -O qcow2 -o cluster_size=4k disk image
         qemu-img resize -q image 3G
         zstd -q -1 image
         """);
-    Worker worker = lab.worker();
-    var target = lab.volume(4L << 30);
+    Worker worker = fixture.worker();
+    var target = fixture.volume(4L << 30);
     worker.run(
-        new Job.Import(Sources.file(lab.path("image.zst")).build(), Job.Content.DISK, target));
-    assertThat(lab.sh("qemu-img compare image $1/disk.img", target.volume().path()))
+        new Job.Import(
+            ImageSourceBuilder.file(fixture.path("image.zst")).build(), Job.Content.DISK, target));
+    assertThat(fixture.sh("qemu-img compare image $1/disk.img", target.volume().path()))
         .contains("identical");
     assertThat(worker.progress().running().reason()).isEqualTo("Spooling");
     assertThat(folder.toFile().list()).noneMatch(name -> name.contains("spool"));

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.decant.protocol.ImageSource.Kind;
 import io.decant.worker.source.Origin;
 import io.decant.worker.status.Progress;
-import io.decant.worker.support.Lab;
-import io.decant.worker.support.Server;
-import io.decant.worker.support.Sources;
+import io.decant.worker.support.ImageServer;
+import io.decant.worker.support.ImageSourceBuilder;
 import io.decant.worker.support.Stores;
+import io.decant.worker.support.WorkerFixture;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -22,16 +22,16 @@ import org.junit.jupiter.api.io.TempDir;
 /** S3, GCS and registries, in the ways that a real server cannot be made to behave. */
 class StoresTest {
   @TempDir Path folder;
-  private Lab lab;
+  private WorkerFixture fixture;
   private Path disk;
-  private Server server;
+  private ImageServer server;
   private Stores.Registry registry;
 
   @BeforeEach
   void start() throws IOException {
-    lab = new Lab(folder);
-    disk = lab.disk("raw", 1);
-    server = new Server();
+    fixture = new WorkerFixture(folder);
+    disk = fixture.disk("raw", 1);
+    server = new ImageServer();
     registry = new Stores.Registry(server);
     server.answer(registry);
   }
@@ -44,31 +44,33 @@ class StoresTest {
   @Test
   void aSessionTokenThatRotatesMidTransferIsReadAgain() {
     String secret =
-        lab.mount("s3", "accessKeyId", "id", "secretKey", "key", "sessionToken", "first\n");
+        fixture.mount("s3", "accessKeyId", "id", "secretKey", "key", "sessionToken", "first\n");
     server.answer(
         exchange -> {
           String token = exchange.header("x-amz-security-token");
           if (exchange.start() == 0 && token.equals("first")) {
-            exchange.fileUpTo(lab.read("raw"), Lab.MIB);
+            exchange.fileUpTo(fixture.read("raw"), WorkerFixture.MIB);
           } else if (token.equals("second")
               && exchange.header("Authorization").contains(";x-amz-security-token,")) {
-            exchange.file(lab.read("raw"));
+            exchange.file(fixture.read("raw"));
           } else {
-            lab.mount("s3", "sessionToken", "second");
+            fixture.mount("s3", "sessionToken", "second");
             exchange.reply(400, "<Error><Code>ExpiredToken</Code></Error>");
           }
         });
-    lab.load(new Sources(Kind.S3, server.url("/bucket/key")).credentials(secret)).holds(disk);
+    fixture
+        .load(new ImageSourceBuilder(Kind.S3, server.url("/bucket/key")).credentials(secret))
+        .holds(disk);
     assertThat(server.requests())
-        .extracting(Server.Exchange::start)
-        .containsExactly(0, Lab.MIB, Lab.MIB);
+        .extracting(ImageServer.Exchange::start)
+        .containsExactly(0, WorkerFixture.MIB, WorkerFixture.MIB);
   }
 
   @Test
   void storesAreAskedAnonymouslyWithoutASecret() {
-    server.answer(exchange -> exchange.file(lab.read("raw")));
-    lab.load(new Sources(Kind.S3, server.url("/bucket/key"))).holds(disk);
-    lab.load(new Sources(Kind.GCS, server.url("/bucket/key"))).holds(disk);
+    server.answer(exchange -> exchange.file(fixture.read("raw")));
+    fixture.load(new ImageSourceBuilder(Kind.S3, server.url("/bucket/key"))).holds(disk);
+    fixture.load(new ImageSourceBuilder(Kind.GCS, server.url("/bucket/key"))).holds(disk);
     assertThat(server.requests())
         .extracting(each -> each.header("Authorization"))
         .containsExactly("", "");
@@ -76,43 +78,46 @@ class StoresTest {
 
   @Test
   void aServiceAccountsTokenIsRenewedWhenItExpires() throws GeneralSecurityException {
-    var gcs = new Stores.Gcs(server, lab.read("raw"));
+    var gcs = new Stores.Gcs(server, fixture.read("raw"));
     server.answer(
         exchange -> {
           if (server.requests().size() == 2) {
             gcs.expireTokens();
-            exchange.fileUpTo(lab.read("raw"), Lab.MIB);
+            exchange.fileUpTo(fixture.read("raw"), WorkerFixture.MIB);
           } else {
             gcs.handle(exchange);
           }
         });
-    Sources object = new Sources(Kind.GCS, server.url("/bucket/key"));
-    lab.load(object.credentials(lab.mount("gcs", "credentials.json", gcs.account()))).holds(disk);
+    ImageSourceBuilder object = new ImageSourceBuilder(Kind.GCS, server.url("/bucket/key"));
+    fixture
+        .load(object.credentials(fixture.mount("gcs", "credentials.json", gcs.account())))
+        .holds(disk);
     assertThat(server.requests())
-        .extracting(Server.Exchange::method)
+        .extracting(ImageServer.Exchange::method)
         .containsExactly("POST", "GET", "GET", "POST", "GET");
 
-    lab.mount(
+    fixture.mount(
         "gcs", "credentials.json", gcs.account().replace("service_account", "external_account"));
-    lab.load(object).willRetry("InvalidCredentials", "service account");
+    fixture.load(object).willRetry("InvalidCredentials", "service account");
     assertThat(server.requests()).hasSize(5);
   }
 
   private byte[] layer(String script) {
-    lab.sh(
+    fixture.sh(
         "rm -rf root; mkdir -p root/disk; cd root; "
             + script
             + "; tar --sort=name -czf ../layer .");
-    return lab.read("layer");
+    return fixture.read("layer");
   }
 
-  private Sources image(String reference) {
+  private ImageSourceBuilder image(String reference) {
     String config =
         "{\"auths\": {\"other.example\": {\"auth\": \"bm86bm8=\"}, \"https://%s/v1/\": {\"auth\": \"%s\"}}}"
             .formatted(server.host(), Stores.Registry.LOGIN);
-    return new Sources(Kind.REGISTRY, "docker://" + server.host() + "/disks/os" + reference)
+    return new ImageSourceBuilder(
+            Kind.REGISTRY, "docker://" + server.host() + "/disks/os" + reference)
         .insecure()
-        .credentials(lab.mount("pull", ".dockerconfigjson", config));
+        .credentials(fixture.mount("pull", ".dockerconfigjson", config));
   }
 
   @Test
@@ -122,18 +127,19 @@ class StoresTest {
         "{\"config\": {\"Env\": [\"INSTANCETYPE_KUBEVIRT_IO_DEFAULT_PREFERENCE=fedora\"], \"Labels\": null}}",
         layer("cp ../raw elsewhere; touch disk/.wh.old; ln -s ../elsewhere disk/link"),
         layer("qemu-img convert -c -O qcow2 ../raw disk/a; echo no >disk/b"));
-    Lab.Result result = lab.load(image(""));
+    WorkerFixture.Result result = fixture.load(image(""));
     result.holds(disk);
     assertThat(result.report().labels())
         .isEqualTo(Map.of("instancetype.kubevirt.io/default-preference", "fedora"));
     String digest = Stores.sha256(registry.content().get("latest"));
-    assertThat(Origin.revision(image("").build(), Lab.HASTY, new Progress())).isEqualTo(digest);
-    lab.load(image("@" + digest)).holds(disk);
+    assertThat(Origin.revision(image("").build(), WorkerFixture.HASTY, new Progress()))
+        .isEqualTo(digest);
+    fixture.load(image("@" + digest)).holds(disk);
   }
 
   @Test
   void anIndexGivesTheArchitectureAskedFor() {
-    Path arm = lab.disk("arm", 2);
+    Path arm = fixture.disk("arm", 2);
     String entry = "{%s, \"platform\": {\"architecture\": \"%s\", \"os\": \"%s\"}}";
     String index =
         String.join(
@@ -145,11 +151,12 @@ class StoresTest {
                 "linux"),
             entry.formatted(registry.image("a", "{}", layer("cp ../arm disk/")), "arm64", "linux"));
     registry.content().put("all", ("{\"manifests\": [" + index + "]}").getBytes(UTF_8));
-    lab.load(image(":all").architecture("arm64")).holds(arm);
-    lab.load(image(":all")).holds(System.getProperty("os.arch").equals("amd64") ? disk : arm);
-    lab.load(image(":all").architecture("s390x"))
+    fixture.load(image(":all").architecture("arm64")).holds(arm);
+    fixture.load(image(":all")).holds(System.getProperty("os.arch").equals("amd64") ? disk : arm);
+    fixture
+        .load(image(":all").architecture("s390x"))
         .failed("PlatformNotFound", "only for: amd64, arm64");
-    lab.load(image(":x").architecture("arm64")).failed("PlatformNotFound", "only for: amd64");
+    fixture.load(image(":x").architecture("arm64")).failed("PlatformNotFound", "only for: amd64");
   }
 
   @Test
@@ -157,23 +164,25 @@ class StoresTest {
     byte[] layer = layer("cp ../raw disk/");
     registry.image("latest", "{}", layer);
     registry.content().put(Stores.sha256(layer), layer("cp ../raw disk/other"));
-    lab.load(image("")).failed("ChecksumError", Stores.sha256(layer));
+    fixture.load(image("")).failed("ChecksumError", Stores.sha256(layer));
     String digest = Stores.sha256(registry.content().get("latest"));
     registry.content().put(digest, "{}".getBytes(UTF_8));
-    lab.load(image("@" + digest)).failed("ChecksumError", digest);
+    fixture.load(image("@" + digest)).failed("ChecksumError", digest);
   }
 
   @Test
   void otherImagesAndWrongLoginsAreNamed() {
     registry.image("app", "{}", layer("touch program"));
     registry.image("bootc", "{\"config\": {\"Labels\": {\"containers.bootc\": \"1\"}}}");
-    lab.load(image(":app")).failed("UnsupportedFormat", "no file in /disk");
-    lab.load(image(":bootc")).failed("UnsupportedFormat", "bootc image");
-    lab.load(image(":none")).willRetry("HttpError", "404");
-    lab.load(image(":app").credentials(null)).willRetry("HttpError", "401");
-    lab.load(image(":app").credentials(lab.mount("empty", ".dockerconfigjson", "{}")))
+    fixture.load(image(":app")).failed("UnsupportedFormat", "no file in /disk");
+    fixture.load(image(":bootc")).failed("UnsupportedFormat", "bootc image");
+    fixture.load(image(":none")).willRetry("HttpError", "404");
+    fixture.load(image(":app").credentials(null)).willRetry("HttpError", "401");
+    fixture
+        .load(image(":app").credentials(fixture.mount("empty", ".dockerconfigjson", "{}")))
         .willRetry("InvalidCredentials", server.host());
-    lab.load(new Sources(Kind.REGISTRY, "docker://" + server.host() + "/os"))
+    fixture
+        .load(new ImageSourceBuilder(Kind.REGISTRY, "docker://" + server.host() + "/os"))
         .willRetry("NetworkError", "https://");
   }
 }

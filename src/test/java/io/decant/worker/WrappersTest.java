@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.protocol.Job;
 import io.decant.protocol.Report;
+import io.decant.worker.support.ImageSourceBuilder;
 import io.decant.worker.support.Images;
-import io.decant.worker.support.Lab;
-import io.decant.worker.support.Sources;
 import io.decant.worker.support.Stores;
+import io.decant.worker.support.WorkerFixture;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,18 +23,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Compression and archives around a disk, and the things that are no disk. */
 class WrappersTest {
   @TempDir Path folder;
-  private Lab lab;
+  private WorkerFixture fixture;
   private Path disk;
 
   @BeforeEach
   void makeDisk() {
-    lab = new Lab(folder);
-    disk = lab.disk("disk", 1);
+    fixture = new WorkerFixture(folder);
+    disk = fixture.disk("disk", 1);
   }
 
-  private Lab.Result load(String script) {
-    lab.sh("qcow() { qemu-img convert -c -O qcow2 disk q; cat q; }; (" + script + ") >file");
-    return lab.load("file");
+  private WorkerFixture.Result load(String script) {
+    fixture.sh("qcow() { qemu-img convert -c -O qcow2 disk q; cat q; }; (" + script + ") >file");
+    return fixture.load("file");
   }
 
   @ParameterizedTest
@@ -113,8 +113,8 @@ class WrappersTest {
       qemu-img create -q -f vmdk -o subformat=twoGbMaxExtentSparse x.vmdk 1M; mv x-s001.vmdk image :: split
       """)
   void anImageThatNamesAnotherFileIsRefused(String script, String words) {
-    lab.sh(script);
-    lab.load("image").failed("UnsupportedFormat", words);
+    fixture.sh(script);
+    fixture.load("image").failed("UnsupportedFormat", words);
   }
 
   @ParameterizedTest
@@ -127,45 +127,48 @@ class WrappersTest {
     "vhdx, 3211268, 2, parent"
   })
   void aHeaderThatAsksForTooMuchIsRefused(String format, int offset, byte value, String words) {
-    lab.sh("qemu-img convert -O $1 disk image", format);
-    byte[] image = lab.read("image");
+    fixture.sh("qemu-img convert -O $1 disk image", format);
+    byte[] image = fixture.read("image");
     image[offset] = value;
-    lab.write("image", image);
-    Report report = lab.load("image").report();
+    fixture.write("image", image);
+    Report report = fixture.load("image").report();
     assertThat(report.state()).isEqualTo(Report.State.FAILED);
     assertThat(report.message()).contains(words);
   }
 
   @Test
   void aTarEntryWithEndlessHeadersIsRefused() throws IOException {
-    try (var tar = new TarArchiveOutputStream(Files.newOutputStream(lab.path("file")))) {
+    try (var tar = new TarArchiveOutputStream(Files.newOutputStream(fixture.path("file")))) {
       var entry = new TarArchiveEntry("disk");
-      entry.addPaxHeader("comment", "x".repeat(5 * Lab.MIB));
+      entry.addPaxHeader("comment", "x".repeat(5 * WorkerFixture.MIB));
       tar.putArchiveEntry(entry);
       tar.closeArchiveEntry();
     }
-    lab.load("file").failed("LimitExceeded", "4 MiB of headers");
+    fixture.load("file").failed("LimitExceeded", "4 MiB of headers");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"vm.ovf vm.mf a.vmdk vm.nvram", "vm.ovf a.vmdk vm.mf"})
   void anOvaIsCheckedAgainstItsManifest(String order) {
-    lab.write("a.vmdk", Images.exportedVmdk(lab.read("disk")));
+    fixture.write("a.vmdk", Images.exportedVmdk(fixture.read("disk")));
     String pack =
         "echo '<Envelope/>' >vm.ovf; head -c 8k disk >vm.nvram; printf 'SHA256(a.vmdk)= %s\\r\\n' $(sha256sum <$1 | cut -c-64) >vm.mf; tar -cf vm.ova $2";
-    lab.sh(pack, "a.vmdk", order);
-    lab.load("vm.ova").holds(disk);
-    lab.sh(pack, "disk", order);
-    lab.load("vm.ova").failed("ChecksumError", "a.vmdk", Stores.sha256(lab.read("disk")));
+    fixture.sh(pack, "a.vmdk", order);
+    fixture.load("vm.ova").holds(disk);
+    fixture.sh(pack, "disk", order);
+    fixture.load("vm.ova").failed("ChecksumError", "a.vmdk", Stores.sha256(fixture.read("disk")));
   }
 
   @Test
   void oneOfSeveralDisksCanBeSelected() {
-    Path second = lab.disk("disks/second", 2);
-    lab.sh("tar -czf file ./disk ./disks");
-    lab.load(Sources.file(lab.path("file")).member("second\n")).holds(second);
-    lab.load(Sources.file(lab.path("file")).member("disks/second")).holds(second);
-    lab.load(Sources.file(lab.path("file")).member("third"))
+    Path second = fixture.disk("disks/second", 2);
+    fixture.sh("tar -czf file ./disk ./disks");
+    fixture.load(ImageSourceBuilder.file(fixture.path("file")).member("second\n")).holds(second);
+    fixture
+        .load(ImageSourceBuilder.file(fixture.path("file")).member("disks/second"))
+        .holds(second);
+    fixture
+        .load(ImageSourceBuilder.file(fixture.path("file")).member("third"))
         .failed("UnsupportedFormat", "third", "disk, disks/second");
   }
 
@@ -173,9 +176,9 @@ class WrappersTest {
   @ValueSource(strings = {"cat disk", "qcow", "qcow | gzip", "gzip <disk", "tar -cz disk"})
   void aDiskIsMeasuredAndRefusedIfItCannotFit(String script) {
     load(script).succeeded();
-    Sources file = Sources.file(lab.path("file"));
-    assertThat(lab.worker().run(new Job.MeasureImage(file.build())).virtualSize())
-        .isEqualTo(6 * Lab.MIB);
-    lab.load(file, lab.volume(5 * Lab.MIB)).failed("TooSmall", "6291456", "5242880");
+    ImageSourceBuilder file = ImageSourceBuilder.file(fixture.path("file"));
+    assertThat(fixture.worker().run(new Job.MeasureImage(file.build())).virtualSize())
+        .isEqualTo(6 * WorkerFixture.MIB);
+    fixture.load(file, fixture.volume(5 * WorkerFixture.MIB)).failed("TooSmall", "6Mi", "5Mi");
   }
 }

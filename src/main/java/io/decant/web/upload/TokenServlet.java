@@ -3,13 +3,13 @@ package io.decant.web.upload;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.decant.access.FrontProxy;
-import io.decant.access.Identity;
 import io.decant.api.Cdi;
-import io.decant.api.Json;
+import io.decant.api.Serialization;
 import io.decant.api.UploadTokenRequest;
+import io.decant.security.pki.FrontProxy;
+import io.decant.security.pki.FrontProxyWatch;
 import io.decant.upload.Refused;
-import io.decant.upload.Tickets;
+import io.decant.upload.UploadTokens;
 import io.fabric8.kubernetes.api.model.APIResourceList;
 import io.fabric8.kubernetes.api.model.APIResourceListBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -54,8 +54,8 @@ public class TokenServlet extends HttpServlet {
           405,
           "MethodNotAllowed");
 
-  @Inject transient Identity identity;
-  @Inject transient Tickets tickets;
+  @Inject transient FrontProxyWatch frontProxy;
+  @Inject transient UploadTokens tokens;
 
   @Override
   protected void service(HttpServletRequest request, HttpServletResponse response)
@@ -88,11 +88,11 @@ public class TokenServlet extends HttpServlet {
               .build();
     }
     response.setContentType("application/json");
-    response.getOutputStream().write(Json.SERIALIZATION.asJson(answer).getBytes(UTF_8));
+    response.getOutputStream().write(Serialization.SERIALIZATION.asJson(answer).getBytes(UTF_8));
   }
 
   private UserInfo user(HttpServletRequest request) {
-    FrontProxy proxy = identity.frontProxy();
+    FrontProxy proxy = frontProxy.current();
     if (!proxy.presented(clientChain(request))) {
       throw new Refused(401, "This API is reached only through the Kubernetes API server.");
     }
@@ -127,7 +127,7 @@ public class TokenServlet extends HttpServlet {
     UploadTokenRequest request;
     try {
       request =
-          Json.SERIALIZATION.unmarshal(
+          Serialization.SERIALIZATION.unmarshal(
               new String(body.readNBytes(LARGEST_BODY), UTF_8), UploadTokenRequest.class);
     } catch (RuntimeException malformed) {
       request = null;
@@ -136,7 +136,7 @@ public class TokenServlet extends HttpServlet {
       throw new Refused(400, "The body must be an UploadTokenRequest with spec.pvcName.");
     }
     request.setStatus(
-        new UploadTokenRequest.Status(tickets.issue(user, namespace, request.getSpec())));
+        new UploadTokenRequest.Status(tokens.issue(user, namespace, request.getSpec())));
     return request;
   }
 

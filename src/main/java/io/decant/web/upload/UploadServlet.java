@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.decant.upload.Payload;
 import io.decant.upload.Refused;
-import io.decant.upload.Ticket;
-import io.decant.upload.Tickets;
+import io.decant.upload.UploadToken;
+import io.decant.upload.UploadTokens;
 import io.decant.upload.Uploads;
 import jakarta.inject.Inject;
 import jakarta.servlet.AsyncContext;
@@ -18,6 +18,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -46,7 +47,7 @@ public class UploadServlet extends HttpServlet {
     boolean send(InputStream body) throws InterruptedException;
   }
 
-  @Inject transient Tickets tickets;
+  @Inject transient UploadTokens tokens;
   @Inject transient Uploads uploads;
 
   @Override
@@ -65,7 +66,7 @@ public class UploadServlet extends HttpServlet {
           response.setHeader("Access-Control-Allow-Methods", "HEAD, POST");
           response.setHeader("Access-Control-Allow-Headers", "Authorization, *");
         }
-        case "HEAD" -> uploads.check(tickets.read(request.getHeader("Authorization")));
+        case "HEAD" -> uploads.check(tokens.read(request.getHeader("Authorization")));
         case "POST" -> accept(request, response, path);
         default -> {
           response.setHeader("Allow", "HEAD, OPTIONS, POST");
@@ -79,7 +80,7 @@ public class UploadServlet extends HttpServlet {
 
   private void accept(HttpServletRequest request, HttpServletResponse response, Matcher path)
       throws IOException {
-    Ticket ticket = tickets.read(request.getHeader("Authorization"));
+    UploadToken ticket = tokens.read(request.getHeader("Authorization"));
 
     long length = request.getContentLengthLong();
     String type = request.getContentType();
@@ -89,6 +90,7 @@ public class UploadServlet extends HttpServlet {
       throw new Refused(400, "This path takes the bare file. Send a form to /v1beta1/upload-form.");
     }
 
+    requireWholeFile(request, length);
     Sending sending =
         body ->
             uploads.send(
@@ -103,6 +105,29 @@ public class UploadServlet extends HttpServlet {
       answer(response, full);
       exchange.complete();
     }
+  }
+
+  /** A client that continues an upload says so only in a header, and sends the rest as if whole. */
+  private static void requireWholeFile(HttpServletRequest request, long length) {
+    Map<String, String> whole =
+        Map.of(
+            "Content-Range",
+            "bytes 0-" + (length - 1) + "/" + length,
+            "Upload-Offset",
+            "0",
+            "Upload-Length",
+            Long.toString(length));
+    whole.forEach(
+        (header, value) -> {
+          String given = request.getHeader(header);
+          if (given != null && !given.strip().equalsIgnoreCase(value)) {
+            throw new Refused(
+                400,
+                "The header "
+                    + header
+                    + " says that this is a part of a file. An upload cannot be continued: send the whole file.");
+          }
+        });
   }
 
   private static void relay(AsyncContext exchange, HttpServletResponse response, Sending sending) {

@@ -36,23 +36,46 @@ final class DiskClone implements DiskOutput, Closeable {
     return offer.onlyDisk() || target.volume().block();
   }
 
-  boolean isFilled() {
-    return disk.isFilled();
+  /** Gives this clone the source's extents from a mark on, and fails if the source changed. */
+  interface Feed {
+    void from(Mark mark) throws IOException;
   }
 
-  /** How far an earlier attempt got. Fails if the disk cannot fit. */
-  Mark stored() throws Failure {
-    disk.require(offer.diskBytes());
-    return new Mark(disk.stored().position(), disk.stored().source());
-  }
-
-  /** {@code from} is the {@link #stored} mark if the source confirmed it, or else the start. */
-  void begin(Mark from) throws IOException {
-    disk.begin(from.position() > 0);
-    if (from.position() > 0) {
-      progress.jumpTo(from.position());
-      progress.notice("Resumed", "Resuming from byte " + from.position());
+  /** Copies what an earlier worker did not, and commits the disk. */
+  void fill(Feed feed, boolean withOwner) throws IOException {
+    if (disk.isFilled()) {
+      return;
     }
+    disk.require(offer.diskBytes());
+    try {
+      feed.from(begin());
+    } catch (Failure failure) {
+      if (failure.isCloneSourceChanged()) {
+        lanes.await();
+        disk.abandon();
+      }
+      throw failure;
+    }
+    lanes.await();
+    disk.commit(offer.diskBytes(), offer.attributes(), withOwner);
+  }
+
+  private Mark begin() throws IOException {
+    var stored = new Mark(disk.stored().position(), disk.stored().source());
+    long position = stored.position();
+    boolean resume = position > 0 && position % CHUNK == 0 && position <= disk.capacity();
+    disk.begin(resume);
+    if (!resume) {
+      return Mark.START;
+    }
+    progress.jumpTo(position);
+    progress.notice("Resumed", "Resuming from byte " + position);
+    if (stored.hasChecksum() || stored.hasVersion()) {
+      return stored;
+    }
+    // The first release's marks miss some writes, so the copied bytes must speak for themselves.
+    disk.reserve(position);
+    return Mark.of(position, DiskChecksum.of(disk::read, position));
   }
 
   boolean reflink(OpenFile source) {
@@ -79,11 +102,6 @@ final class DiskClone implements DiskOutput, Closeable {
       lanes.await();
       disk.save(new Checkpoint(mark.fingerprint(), mark.position(), mark.position(), 0, ""));
     }
-  }
-
-  void commit(boolean withOwner) throws IOException {
-    lanes.await();
-    disk.commit(offer.diskBytes(), offer.attributes(), withOwner);
   }
 
   @Override

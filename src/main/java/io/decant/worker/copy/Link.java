@@ -6,7 +6,7 @@ import io.decant.protocol.Json;
 import io.decant.protocol.Report;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
-import io.decant.worker.status.Patience;
+import io.decant.worker.status.RetryPolicy;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -78,16 +78,16 @@ final class Link implements AutoCloseable {
   private final Thread heart;
   private boolean usable = true;
 
-  Link(TlsSession session, Patience patience) {
+  Link(TlsSession session, RetryPolicy retryPolicy) {
     this.session = session;
-    Duration beat = patience.stall().dividedBy(30);
+    Duration beat = retryPolicy.stall().dividedBy(30);
     this.heart = Thread.ofPlatform().daemon().name("heartbeat").start(() -> beatEvery(beat));
   }
 
   private void beatEvery(Duration beat) {
     try {
       while (true) {
-        Patience.sleep(beat);
+        RetryPolicy.sleep(beat);
         if (lock.tryLock()) {
           try {
             if (usable) {

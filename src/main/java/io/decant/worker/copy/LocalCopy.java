@@ -26,15 +26,15 @@ public final class LocalCopy {
   private static void copyDisk(SourceVolume source, Job.Copy job, Progress progress)
       throws IOException {
     try (var clone = new DiskClone(job.target(), source.offer(), progress)) {
-      if (clone.isFilled()) {
-        return;
-      }
-      Mark from = source.confirm(clone.stored());
-      clone.begin(from);
-      if (from.position() > 0 || !clone.reflink(source.disk())) {
-        source.readDisk(from, clone, progress);
-      }
-      clone.commit(job.preserveOwnership());
+      clone.fill(
+          from -> {
+            source.begin(from);
+            if (from.position() > 0 || !clone.reflink(source.disk())) {
+              source.readDisk(from, clone, progress);
+            }
+            source.requireUnchanged();
+          },
+          job.preserveOwnership());
     }
   }
 
@@ -44,9 +44,11 @@ public final class LocalCopy {
       if (volume.isFilled()) {
         return;
       }
-      progress.total(source.measure());
+      TreeReader.Survey before = source.survey();
+      progress.total(before.bytes());
       try (var tree = new TreeWriter(volume, job.preserveOwnership())) {
         source.read(
+            before,
             new TreeReader.Visitor() {
               @Override
               public void entry(Entry entry) throws IOException {

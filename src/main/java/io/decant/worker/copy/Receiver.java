@@ -7,8 +7,8 @@ import io.decant.worker.os.Memory;
 import io.decant.worker.sink.Disk;
 import io.decant.worker.sink.Workspace;
 import io.decant.worker.status.Failure;
-import io.decant.worker.status.Patience;
 import io.decant.worker.status.Progress;
+import io.decant.worker.status.RetryPolicy;
 import io.decant.worker.tree.Entry;
 import io.decant.worker.tree.TreeWriter;
 import java.io.IOException;
@@ -30,10 +30,12 @@ public final class Receiver {
     this.frame = link.receive();
   }
 
-  public static void run(Job.Receive job, Patience patience, Progress progress) throws IOException {
-    // A target that will be refused is refused now, whether or not the source pod ever starts.
+  public static void run(Job.Receive job, RetryPolicy retryPolicy, Progress progress)
+      throws IOException {
+    // A target that is sure to be refused is refused now, whether or not the source pod ever
+    // starts.
     Disk.forClone(job.target()).close();
-    try (Link link = Rendezvous.accept(job, patience, progress)) {
+    try (Link link = Rendezvous.accept(job, retryPolicy, progress)) {
       link.hold(() -> new Receiver(job, link, progress).receive());
       link.finish(Signal.DONE);
     }
@@ -44,9 +46,7 @@ public final class Receiver {
     Offer offer = frame.expect(Signal.OFFER).as(Offer.class);
     if (DiskClone.suits(offer, job.target())) {
       try (var clone = new DiskClone(job.target(), offer, progress)) {
-        if (!clone.isFilled()) {
-          receiveDisk(clone);
-        }
+        clone.fill(from -> receiveDisk(clone, from), job.preserveOwnership());
       }
     } else {
       try (Workspace volume = Workspace.inspect(job.target())) {
@@ -57,10 +57,11 @@ public final class Receiver {
     }
   }
 
-  private void receiveDisk(DiskClone clone) throws IOException {
-    Mark stored = clone.stored();
-    link.send(Signal.WANT_DISK, stored);
-    clone.begin(link.receive().expect(Signal.BEGIN).number() == 0 ? Mark.START : stored);
+  private void receiveDisk(DiskClone clone, Mark from) throws IOException {
+    link.send(Signal.WANT_DISK, from);
+    if (link.receive().expect(Signal.BEGIN).number() != from.position()) {
+      throw Failure.retry("ProtocolError", "the source did not begin where it was asked to");
+    }
     while (next(clone.buffer()) != Signal.END) {
       if (frame.type() == Signal.MARK) {
         Mark mark = frame.as(Mark.class);
@@ -73,7 +74,6 @@ public final class Receiver {
       }
     }
     checkCount();
-    clone.commit(job.preserveOwnership());
   }
 
   private void receiveTree(Workspace volume) throws IOException {

@@ -5,8 +5,8 @@ import io.decant.worker.os.OsError;
 import io.decant.worker.os.Socket;
 import io.decant.worker.status.Failure;
 import io.decant.worker.status.Log;
-import io.decant.worker.status.Patience;
 import io.decant.worker.status.Progress;
+import io.decant.worker.status.RetryPolicy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -28,26 +28,27 @@ final class Rendezvous {
   private Rendezvous() {}
 
   /** Waits for the one caller that knows the key. Others are dropped, and delay nobody. */
-  static Link accept(Job.Receive job, Patience patience, Progress progress) throws IOException {
+  static Link accept(Job.Receive job, RetryPolicy retryPolicy, Progress progress)
+      throws IOException {
     var callers = new ArrayDeque<Socket>();
     var winner = new CompletableFuture<TlsSession>();
     try (Socket listener = Socket.listen(job.port())) {
       var context = TlsSession.Context.of(SharedKey.read(job.keyFile(), true));
       progress.waiting("Waiting for the source pod to connect");
       for (long start = System.nanoTime(); !winner.isDone(); ) {
-        giveUpAfter(start, patience, "the source pod did not connect");
+        giveUpAfter(start, retryPolicy, "the source pod did not connect");
         Optional<Socket> caller = listener.accept(POLL);
         if (caller.isPresent()) {
           if (callers.size() == MAX_CALLERS) {
             callers.remove().interrupt();
           }
           callers.add(caller.get());
-          caller.get().timeOutAfter(patience.stall());
+          caller.get().timeOutAfter(retryPolicy.stall());
           Thread.ofPlatform().daemon().start(() -> greet(context, caller.get(), winner));
         }
       }
     }
-    return new Link(winner.join(), patience);
+    return new Link(winner.join(), retryPolicy);
   }
 
   private static void greet(
@@ -62,25 +63,25 @@ final class Rendezvous {
     }
   }
 
-  static Link connect(Job.Send job, Patience patience, Progress progress) throws IOException {
+  static Link connect(Job.Send job, RetryPolicy retryPolicy, Progress progress) throws IOException {
     var context = TlsSession.Context.of(SharedKey.read(job.keyFile(), false));
     String problem = "the target pod has no address";
     int failedHandshakes = 0;
     progress.waiting("Waiting for the target pod");
-    for (long start = System.nanoTime(); ; Patience.sleep(POLL)) {
-      giveUpAfter(start, patience, problem);
+    for (long start = System.nanoTime(); ; RetryPolicy.sleep(POLL)) {
+      giveUpAfter(start, retryPolicy, problem);
       Optional<InetAddress> peer = peer(job.peerFile());
       try {
         if (peer.isPresent()) {
           Socket socket = Socket.connect(peer.get(), job.port(), CONNECT);
-          socket.timeOutAfter(patience.stall());
-          return new Link(new TlsSession(context, socket), patience);
+          socket.timeOutAfter(retryPolicy.stall());
+          return new Link(new TlsSession(context, socket), retryPolicy);
         }
       } catch (OsError notListening) {
         problem = Failure.describe(notListening);
         progress.waiting("Waiting for the target pod: " + problem);
       } catch (Failure handshake) {
-        patience.pauseOrThrow(handshake, ++failedHandshakes, progress);
+        retryPolicy.pauseOrThrow(handshake, ++failedHandshakes, progress);
       }
     }
   }
@@ -99,10 +100,11 @@ final class Rendezvous {
     }
   }
 
-  private static void giveUpAfter(long start, Patience patience, String problem) throws Failure {
-    if (System.nanoTime() - start > patience.peer().toNanos()) {
+  private static void giveUpAfter(long start, RetryPolicy retryPolicy, String problem)
+      throws Failure {
+    if (System.nanoTime() - start > retryPolicy.peer().toNanos()) {
       throw Failure.retry(
-          "NetworkError", "gave up after " + patience.peer().toSeconds() + " s: " + problem);
+          "NetworkError", "gave up after " + retryPolicy.peer().toSeconds() + " s: " + problem);
     }
   }
 }

@@ -4,8 +4,8 @@ import io.decant.protocol.Job;
 import io.decant.worker.copy.Link.Signal;
 import io.decant.worker.os.Memory;
 import io.decant.worker.os.OpenFile;
-import io.decant.worker.status.Patience;
 import io.decant.worker.status.Progress;
+import io.decant.worker.status.RetryPolicy;
 import io.decant.worker.tree.Entry;
 import io.decant.worker.tree.Extents;
 import io.decant.worker.tree.TreeReader;
@@ -26,8 +26,9 @@ public final class Sender implements DiskOutput, TreeReader.Visitor {
     this.progress = progress;
   }
 
-  public static void run(Job.Send job, Patience patience, Progress progress) throws IOException {
-    try (Link link = Rendezvous.connect(job, patience, progress)) {
+  public static void run(Job.Send job, RetryPolicy retryPolicy, Progress progress)
+      throws IOException {
+    try (Link link = Rendezvous.connect(job, retryPolicy, progress)) {
       link.hold(
           () -> {
             try (var source = new SourceVolume(job.source())) {
@@ -46,15 +47,17 @@ public final class Sender implements DiskOutput, TreeReader.Visitor {
     }
     if (answer.type() == Signal.WANT_TREE) {
       TreeReader tree = source.tree();
-      long bytes = tree.measure();
-      progress.total(bytes);
-      link.send(Signal.BEGIN, bytes);
-      tree.read(this);
+      TreeReader.Survey before = tree.survey();
+      progress.total(before.bytes());
+      link.send(Signal.BEGIN, before.bytes());
+      tree.read(before, this);
     } else {
       progress.total(source.diskBytes());
-      Mark from = source.confirm(answer.expect(Signal.WANT_DISK).as(Mark.class));
+      Mark from = answer.expect(Signal.WANT_DISK).as(Mark.class);
+      source.begin(from);
       link.send(Signal.BEGIN, from.position());
       source.readDisk(from, this, progress);
+      source.requireUnchanged();
     }
     link.send(Signal.END, sentBytes);
     link.receive().expect(Signal.DONE);

@@ -4,14 +4,16 @@ import static io.decant.worker.copy.DiskOutput.CHUNK;
 
 import io.decant.protocol.Report;
 import io.decant.protocol.Volume;
-import io.decant.worker.io.FileSource;
 import io.decant.worker.os.Directory;
 import io.decant.worker.os.Memory;
 import io.decant.worker.os.OpenFile;
 import io.decant.worker.os.Stat;
 import io.decant.worker.sink.Checkpoints;
 import io.decant.worker.sink.Workspace;
+import io.decant.worker.status.Failure;
+import io.decant.worker.status.Log;
 import io.decant.worker.status.Progress;
+import io.decant.worker.tree.ClockTick;
 import io.decant.worker.tree.Extents;
 import io.decant.worker.tree.TreeReader;
 import java.io.Closeable;
@@ -19,26 +21,30 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** A volume being cloned. It is only ever opened for reading. */
 public final class SourceVolume implements Closeable {
+  private static final int SECTOR = 512;
+
   private final @Nullable Directory root;
   private final @Nullable OpenFile disk;
   private final Offer offer;
-  private final String version;
 
-  /** A device has no time of change, so its fingerprint is a checksum of all before the mark. */
-  private long checksum;
+  /** The disk's file as it was found; null for a device. */
+  private final @Nullable Stat file;
+
+  /** Of all that has been copied from a device, by this worker and by earlier ones. */
+  private DiskChecksum copied = new DiskChecksum();
 
   public SourceVolume(Volume volume) throws IOException {
     if (volume.block()) {
       root = null;
+      file = null;
       disk = TreeReader.readable("the device", () -> OpenFile.forReading(volume.path()));
-      disk.bypassCache(disk.size() % Memory.PAGE == 0);
+      // This node's cache would hide a write from another node.
+      disk.bypassCache(disk.size() % SECTOR == 0);
       offer = new Offer(disk.size(), true, null);
-      version = "";
       return;
     }
     Directory opened = TreeReader.readable("the root", () -> Directory.at(volume.path()));
@@ -46,14 +52,14 @@ public final class SourceVolume implements Closeable {
     Stat stat =
         TreeReader.<@Nullable Stat>readable("the root", () -> opened.find(Volume.DISK_FILE));
     if (stat == null || stat.type() != Stat.REGULAR) {
+      file = null;
       disk = null;
       offer = new Offer(Report.UNKNOWN, false, null);
-      version = "";
       return;
     }
+    file = stat;
     disk = TreeReader.readable(Volume.DISK_FILE, () -> opened.read(Volume.DISK_FILE));
     offer = new Offer(stat.size(), holdsOnlyDisk(opened), stat.attributes());
-    version = FileSource.versionOf(stat);
   }
 
   private static boolean holdsOnlyDisk(Directory root) throws IOException {
@@ -84,25 +90,29 @@ public final class SourceVolume implements Closeable {
     return Objects.requireNonNull(disk);
   }
 
-  /** The target's mark if this disk is unchanged up to it, and otherwise the start. */
-  Mark confirm(Mark stored) throws IOException {
-    if (stored.position() <= 0 || stored.position() > diskBytes()) {
-      return Mark.START;
+  /** Comes before the disk is read. Fails unless it is unchanged up to the target's mark. */
+  void begin(Mark from) throws IOException {
+    if (file != null) {
+      ClockTick.await(file);
     }
-    if (version.isEmpty()) {
-      ByteBuffer buffer = Memory.allocate(CHUNK);
-      for (long at = 0; at < stored.position(); at += CHUNK) {
-        addToChecksum(at, Extents.read(disk(), at, lengthAt(at), buffer));
-      }
+    if (from.position() > 0 && (from.position() > diskBytes() || !confirms(from))) {
+      throw Failure.cloneSourceChanged("its disk differs from what an earlier worker copied");
     }
-    if (fingerprint().equals(stored.fingerprint())) {
-      return stored;
-    }
-    checksum = 0;
-    return Mark.START;
   }
 
-  /** Gives every extent from a mark that {@link #confirm} returned. */
+  private boolean confirms(Mark mark) throws IOException {
+    if (!mark.hasChecksum()) {
+      return file != null && mark.equals(Mark.of(mark.position(), file));
+    }
+    copied = checksumOfFirst(mark.position());
+    return mark.equals(Mark.of(mark.position(), copied));
+  }
+
+  private DiskChecksum checksumOfFirst(long bytes) throws IOException {
+    return DiskChecksum.of((at, into) -> Extents.read(disk(), at, into.limit(), into), bytes);
+  }
+
+  /** Gives every extent from the mark that was given to {@link #begin}. */
   void readDisk(Mark from, DiskOutput output, Progress progress) throws IOException {
     long interval = Checkpoints.interval(diskBytes());
     long step = Memory.alignUp(Math.min(interval, diskBytes() + 1), CHUNK);
@@ -114,42 +124,45 @@ public final class SourceVolume implements Closeable {
             ByteBuffer data = Extents.read(disk(), offset, length, output.buffer());
             progress.jumpTo(offset);
             progress.advance(length);
-            if (version.isEmpty() ? addToChecksum(offset, data) : !Memory.isZero(data)) {
+            if (!Memory.isZero(data)) {
+              if (file == null) {
+                copied.add(offset, data);
+              }
               any.set(true);
               output.data(offset, data);
             }
           };
-      if (version.isEmpty()) {
+      if (file == null) {
         for (long at = start; at < end; at += CHUNK) {
-          copy.extent(at, lengthAt(at));
+          copy.extent(at, (int) Math.min(CHUNK, end - at));
         }
       } else {
         Extents.forEach(disk(), start, end, CHUNK, copy);
       }
       // A file's holes cost nothing to pass again, so they need no checkpoint.
-      if (end < diskBytes() && (any.get() || version.isEmpty())) {
-        output.mark(new Mark(end, fingerprint()));
+      if (end < diskBytes() && (any.get() || file == null)) {
+        output.mark(file == null ? Mark.of(end, copied) : Mark.of(end, file));
       }
     }
   }
 
-  private int lengthAt(long offset) {
-    return (int) Math.min(CHUNK, diskBytes() - offset);
-  }
-
-  /** False for zeros, which add nothing. */
-  private boolean addToChecksum(long offset, ByteBuffer data) {
-    if (Memory.isZero(data)) {
-      return false;
+  /** Comes after the disk is read. Fails unless what was read is one state of it. */
+  void requireUnchanged() throws IOException {
+    if (file == null) {
+      Log.info("Reading the source device again, to see that it has not changed.");
+      if (disk().size() != diskBytes() || checksumOfFirst(diskBytes()).value() != copied.value()) {
+        throw Failure.cloneSourceChanged("a second reading of the device differs from the first");
+      }
+      return;
     }
-    var crc = new CRC32C();
-    crc.update(data.duplicate());
-    checksum = (checksum + offset) * 0x9e37_79b9_7f4a_7c15L + crc.getValue();
-    return true;
-  }
-
-  private String fingerprint() {
-    return version.isEmpty() ? diskBytes() + "#" + Long.toHexString(checksum) : version;
+    Directory opened = Objects.requireNonNull(root);
+    Stat now = opened.find(Volume.DISK_FILE);
+    if (now == null || now.inode() != file.inode() || !now.version().equals(file.version())) {
+      throw Failure.cloneSourceChanged(Volume.DISK_FILE + " was changed");
+    }
+    if (offer.onlyDisk() && !holdsOnlyDisk(opened)) {
+      throw Failure.cloneSourceChanged("a file was added beside " + Volume.DISK_FILE);
+    }
   }
 
   @Override

@@ -1,9 +1,9 @@
 package io.decant.worker.format;
 
 import io.decant.worker.format.Piece.Kind;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Cursor;
 import io.decant.worker.io.Lanes;
-import io.decant.worker.io.Source;
 import io.decant.worker.os.Memory;
 import io.decant.worker.sink.Disk;
 import io.decant.worker.status.Failure;
@@ -60,7 +60,7 @@ final class Batches implements AutoCloseable {
     file.read(piece.host(), bytes);
     // The last compressed cluster may stop short of the sector that its length is rounded up to.
     if (bytes.remaining() >= (piece.kind() == Kind.DATA ? 1 : 512)) {
-      throw Source.truncated(layout.name() + " image");
+      throw ByteSource.truncated(layout.name() + " image");
     }
     buffer.position(start + piece.length());
     batch.add(new Loaded(piece, bytes.flip()));

@@ -1,6 +1,6 @@
 package io.decant.worker.format;
 
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.sink.Checkpoints;
 import io.decant.worker.sink.Disk;
 import java.io.Closeable;
@@ -11,10 +11,10 @@ public interface Format extends Closeable {
   /** A name for people. */
   String name();
 
-  /** The disk's size, or {@link Source#UNKNOWN} if only reading it all will tell. */
+  /** The disk's size, or {@link ByteSource#UNKNOWN} if only reading it all will tell. */
   long virtualSize();
 
-  /** Equal between attempts only if {@link #write} may resume; see {@link Source#version}. */
+  /** Equal between attempts only if {@link #write} may resume; see {@link ByteSource#version}. */
   String version();
 
   /** Writes the disk's extents and returns its size. */

@@ -1,7 +1,7 @@
 package io.decant.worker.format;
 
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Peeked;
-import io.decant.worker.io.Source;
 import io.decant.worker.io.Spool;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
@@ -77,7 +77,7 @@ public final class Formats {
     if (head.startsWith(QCOW) || mapped(head).isPresent()) {
       return true;
     }
-    boolean wholeSectors = file.size() == Source.UNKNOWN || file.size() % 512 == 0;
+    boolean wholeSectors = file.size() == ByteSource.UNKNOWN || file.size() % 512 == 0;
     return refusal(head, "").isEmpty()
         && (file.size() >= Memory.MIB || (wholeSectors && !isText(head)));
   }

@@ -1,7 +1,7 @@
 package io.decant.worker.format;
 
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Cursor;
-import io.decant.worker.io.Source;
 import io.decant.worker.io.Spool;
 import io.decant.worker.os.Memory;
 import io.decant.worker.sink.Checkpoints;
@@ -19,7 +19,7 @@ final class Mapped implements Format {
   /** QEMU packs compressed data into the cluster before the table that maps it. */
   private static final int LOOK_BACK = 2 * Memory.MIB;
 
-  private final Source file;
+  private final ByteSource file;
   private final Cursor cursor;
   private final int lookBack;
   private final Layout layout;
@@ -39,7 +39,7 @@ final class Mapped implements Format {
     }
   }
 
-  Mapped(String name, Parser parser, int clusterBytes, Source file, Spool.Scratch scratch)
+  Mapped(String name, Parser parser, int clusterBytes, ByteSource file, Spool.Scratch scratch)
       throws IOException {
     this.file = file;
     this.lookBack = Math.max(LOOK_BACK, 4 * clusterBytes);
@@ -106,7 +106,7 @@ final class Mapped implements Format {
       throws IOException {
     cursor.read(offset, into);
     if (into.hasRemaining()) {
-      throw Source.truncated(format + " image");
+      throw ByteSource.truncated(format + " image");
     }
     return into.flip();
   }

@@ -1,6 +1,6 @@
 package io.decant.worker.format;
 
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
 import java.nio.ByteBuffer;
@@ -30,7 +30,7 @@ record Qcow2Header(
 
   static Qcow2Header parse(ByteBuffer head) throws Failure {
     if (head.limit() < 112) {
-      throw Source.truncated("qcow2 header");
+      throw ByteSource.truncated("qcow2 header");
     }
     int version = head.getInt(4);
     if (version != 2 && version != 3) {

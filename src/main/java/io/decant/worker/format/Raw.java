@@ -1,7 +1,7 @@
 package io.decant.worker.format;
 
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Lanes;
-import io.decant.worker.io.Source;
 import io.decant.worker.os.Memory;
 import io.decant.worker.sink.Checkpoints;
 import io.decant.worker.sink.Disk;
@@ -16,9 +16,9 @@ final class Raw implements Format {
   private static final int CHUNK = Memory.MIB;
   private static final ByteBuffer VHD_COOKIE = StandardCharsets.US_ASCII.encode("conectix");
 
-  private final Source file;
+  private final ByteSource file;
 
-  Raw(Source file) {
+  Raw(ByteSource file) {
     this.file = file;
   }
 
@@ -31,8 +31,8 @@ final class Raw implements Format {
   @Override
   public long virtualSize() {
     long size = file.size();
-    return size == Source.UNKNOWN || size % Memory.PAGE == SECTOR
-        ? Source.UNKNOWN
+    return size == ByteSource.UNKNOWN || size % Memory.PAGE == SECTOR
+        ? ByteSource.UNKNOWN
         : Memory.alignUp(size, SECTOR);
   }
 
@@ -43,7 +43,7 @@ final class Raw implements Format {
 
   @Override
   public long measure() throws IOException {
-    if (virtualSize() != Source.UNKNOWN) {
+    if (virtualSize() != ByteSource.UNKNOWN) {
       return virtualSize();
     }
     if (file.seekable()) {
@@ -69,7 +69,7 @@ final class Raw implements Format {
         long offset = size;
         size += chunk.remaining();
         if (size > disk.capacity()) {
-          throw Failure.tooSmall("at least " + size, disk.capacity());
+          throw Failure.tooSmall("at least ", size, disk.capacity());
         }
         disk.reserve(size);
         if (!Memory.isZero(chunk)) {

@@ -14,7 +14,7 @@ public final class Cursor implements Closeable {
   /** A compressed cluster's length is known only to the sector, so neighbours overlap by this. */
   private static final int OVERLAP = 512;
 
-  private final Source source;
+  private final ByteSource source;
   private final Spool.Scratch scratch;
   private final ByteBuffer ring;
   private @Nullable Spool spool;
@@ -30,7 +30,7 @@ public final class Cursor implements Closeable {
     }
   }
 
-  public Cursor(Source source, int lookBack, Spool.Scratch scratch) {
+  public Cursor(ByteSource source, int lookBack, Spool.Scratch scratch) {
     this.source = source;
     this.scratch = scratch;
     this.ring = Memory.allocate(lookBack + 2 * OVERLAP);

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /** A local file or device. */
-public final class FileSource extends Source {
+public final class FileSource extends ByteSource {
   private final OpenFile file;
   private final long size;
   private final String version;
@@ -14,15 +14,9 @@ public final class FileSource extends Source {
   public FileSource(OpenFile file) throws IOException {
     this.file = file;
     this.size = file.size();
-    this.version = versionOf(file.stat());
-  }
-
-  /** Empty for a device, whose times say nothing about its content. */
-  public static String versionOf(Stat stat) {
-    Stat.Attributes times = stat.attributes();
-    return stat.type() == Stat.REGULAR
-        ? stat.size() + "@" + times.modifiedSeconds() + "." + times.modifiedNanos()
-        : "";
+    Stat stat = file.stat();
+    // A device's times say nothing about its content.
+    this.version = stat.type() == Stat.REGULAR ? stat.version() : "";
   }
 
   @Override

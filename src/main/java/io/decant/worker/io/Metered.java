@@ -5,10 +5,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /** Counts the bytes fetched as the job's progress. */
-public final class Metered extends View {
+public final class Metered extends TransparentWrapper {
   private final Progress progress;
 
-  public Metered(Source inner, Progress progress) {
+  public Metered(ByteSource inner, Progress progress) {
     super(inner);
     this.progress = progress;
     progress.jumpTo(0);

@@ -6,12 +6,12 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 
 /** A source whose first bytes can be looked at before it is read. */
-public final class Peeked extends View {
+public final class Peeked extends TransparentWrapper {
   public static final int HEAD_BYTES = 4096;
 
   private final ByteBuffer head = Memory.allocate(HEAD_BYTES);
 
-  public Peeked(Source inner) throws IOException {
+  public Peeked(ByteSource inner) throws IOException {
     super(inner);
     inner.fill(head);
     head.flip();

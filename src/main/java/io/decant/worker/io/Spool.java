@@ -1,5 +1,6 @@
 package io.decant.worker.io;
 
+import io.decant.protocol.Quantities;
 import io.decant.worker.os.Memory;
 import io.decant.worker.os.OpenFile;
 import io.decant.worker.os.OsError;
@@ -43,7 +44,8 @@ public final class Spool implements Closeable {
   }
 
   /** A seekable copy of a stream that has not been read yet. It finishes the stream. */
-  public static Source whole(Source stream, Scratch scratch, String why) throws IOException {
+  public static ByteSource whole(ByteSource stream, Scratch scratch, String why)
+      throws IOException {
     var spool = new Spool(scratch, why);
     try {
       spool.announce();
@@ -53,7 +55,7 @@ public final class Spool implements Closeable {
       }
       stream.finish();
       spool.file.resize(stream.position());
-      return new View(new FileSource(spool.file)) {
+      return new TransparentWrapper(new FileSource(spool.file)) {
         @Override
         public String version() {
           return "";
@@ -89,7 +91,7 @@ public final class Spool implements Closeable {
   private void store(long offset, ByteBuffer bytes) throws IOException {
     stored += bytes.remaining();
     if (stored > scratch.limit()) {
-      throw Failure.tooSmall("more than " + scratch.limit(), scratch.limit() / 2);
+      throw Failure.tooSmall("more than ", scratch.limit(), scratch.limit() / 2);
     }
     if (stored > NOTICE_BYTES) {
       announce();
@@ -106,8 +108,8 @@ public final class Spool implements Closeable {
       }
       throw Failure.permanent(
           "NoScratchSpace",
-          "spooling needs more than the %d bytes available in %s; it is needed because %s"
-              .formatted(stored, scratch.directory(), why));
+          "spooling needs more than the %s available in %s; it is needed because %s"
+              .formatted(Quantities.text(stored), scratch.directory(), why));
     }
   }
 

@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 
 /** A stream that can be read once, such as standard input or the body of a request. */
-public final class StreamSource extends Source {
+public final class StreamSource extends ByteSource {
   private final InputStream stream;
   private final long size;
   private final byte[] chunk = new byte[128 << 10];

@@ -15,7 +15,7 @@ public final class Verified extends Wrapper {
   private long digested;
   private boolean resumed;
 
-  public Verified(Source inner, Checksum expected, String subject) throws Failure {
+  public Verified(ByteSource inner, Checksum expected, String subject) throws Failure {
     super(inner);
     this.expected = expected;
     this.subject = subject;

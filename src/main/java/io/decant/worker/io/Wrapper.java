@@ -3,10 +3,10 @@ package io.decant.worker.io;
 import java.io.IOException;
 
 /** A source made from another, which it finishes and closes with itself. */
-public abstract class Wrapper extends Source {
-  protected final Source inner;
+public abstract class Wrapper extends ByteSource {
+  protected final ByteSource inner;
 
-  protected Wrapper(Source inner) {
+  protected Wrapper(ByteSource inner) {
     this.inner = inner;
   }
 

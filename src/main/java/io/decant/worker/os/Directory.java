@@ -170,8 +170,16 @@ public final class Directory extends Descriptor {
     check(result, "set the time of", name);
   }
 
-  public boolean isWritable() {
-    return FACCESSAT.callInt(fd(), Names.first("."), WRITE_AND_SEARCH, 0) == 0;
+  /** False if permissions or the mount forbid it. Throws if the filesystem itself has failed. */
+  public boolean isWritable() throws IOException {
+    if (FACCESSAT.callInt(fd(), Names.first("."), WRITE_AND_SEARCH, 0) == 0) {
+      return true;
+    }
+    OsError refusal = OsError.last("write to", name());
+    if (refusal.is(OsError.EROFS) ? MountTable.isReadWrite(this) : refusal.isDamage()) {
+      throw refusal;
+    }
+    return false;
   }
 
   public void syncFilesystem() throws OsError {
@@ -179,9 +187,20 @@ public final class Directory extends Descriptor {
   }
 
   public long freeBytes() throws OsError {
+    ByteBuffer statvfs = statvfs();
+    return statvfs.getLong(8) * statvfs.getLong(32);
+  }
+
+  /** False on a filesystem that does not count them. */
+  public boolean isOutOfInodes() throws OsError {
+    ByteBuffer statvfs = statvfs();
+    return statvfs.getLong(40) > 0 && statvfs.getLong(56) == 0;
+  }
+
+  private ByteBuffer statvfs() throws OsError {
     ByteBuffer statvfs = RESULT.get();
     check(FSTATVFS.callInt(fd(), Memory.address(statvfs)), "measure");
-    return statvfs.getLong(8) * statvfs.getLong(32);
+    return statvfs;
   }
 
   /** An extended attribute; empty if it is absent or the filesystem has none. */

@@ -109,7 +109,7 @@ public final class OpenFile extends Descriptor {
     if (FALLOCATE.callInt(fd(), 0, offset, length) == 0) {
       return true;
     }
-    OsError error = OsError.last("allocate " + Names.display(name()));
+    OsError error = OsError.last("allocate", name());
     if (error.isOutOfSpace()) {
       throw error;
     }

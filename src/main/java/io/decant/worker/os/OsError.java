@@ -7,6 +7,7 @@ public final class OsError extends IOException {
   public static final int EPERM = 1;
   public static final int ENOENT = 2;
   public static final int EINTR = 4;
+  public static final int EIO = 5;
   public static final int ENXIO = 6;
   public static final int EAGAIN = 11;
   public static final int EACCES = 13;
@@ -15,8 +16,11 @@ public final class OsError extends IOException {
 
   public static final int EFBIG = 27;
   public static final int ENOSPC = 28;
+  public static final int EROFS = 30;
 
   public static final int ELOOP = 40;
+  public static final int EBADMSG = 74;
+  public static final int EUCLEAN = 117;
   public static final int EDQUOT = 122;
 
   private static final long serialVersionUID = 1;
@@ -24,21 +28,29 @@ public final class OsError extends IOException {
 
   private final int errno;
 
-  private OsError(String action, int errno) {
+  /** The raw path of the file concerned; empty if there is none. */
+  private final String path;
+
+  private OsError(String action, String path, int errno) {
     super("cannot " + action + ": " + STRERROR.callText(errno));
     this.errno = errno;
+    this.path = path;
   }
 
   /** From the {@code errno} of this thread's last call. */
   public static OsError last(String action) {
-    return new OsError(action, Native.errno());
+    return new OsError(action, "", Native.errno());
+  }
+
+  static OsError last(String verb, String name) {
+    int errno = Native.errno();
+    return new OsError(verb + " " + Names.display(name), name, errno);
   }
 
   /** The result of a call, unless it is negative. */
   static long check(long result, String verb, String name) throws OsError {
     if (result < 0) {
-      int errno = Native.errno();
-      throw new OsError(verb + " " + Names.display(name), errno);
+      throw last(verb, name);
     }
     return result;
   }
@@ -49,6 +61,16 @@ public final class OsError extends IOException {
 
   public boolean isOutOfSpace() {
     return errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+  }
+
+  /** What a filesystem answers once it has found itself corrupt, or has lost its storage. */
+  public boolean isDamage() {
+    return errno == EIO || errno == EROFS || errno == EUCLEAN || errno == EBADMSG;
+  }
+
+  /** Whether it concerns this directory, as the worker was given it, or something inside. */
+  public boolean isWithin(String directory) {
+    return (path + "/").startsWith(Names.raw(directory) + "/");
   }
 
   public boolean isDenied() {

@@ -3,9 +3,19 @@ package io.decant.worker.os;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code statx} says of a file. A link is never followed. */
+/**
+ * What {@code statx} says of a file. A link is never followed.
+ *
+ * @param changed the ctime, which unlike the time in the attributes no writer can put back
+ */
 public record Stat(
-    int type, Attributes attributes, long size, long allocated, long inode, int links) {
+    int type,
+    Attributes attributes,
+    long size,
+    long allocated,
+    long inode,
+    int links,
+    Time changed) {
   public static final int FIFO = 0x1000;
   public static final int DIRECTORY = 0x4000;
 
@@ -21,6 +31,22 @@ public record Stat(
 
   /** What a copy keeps of a file besides its content. */
   public record Attributes(int mode, int uid, int gid, long modifiedSeconds, int modifiedNanos) {}
+
+  /** Since 1970. A volume may hold numbers that the JDK's types refuse. */
+  public record Time(long seconds, int nanos) {}
+
+  /** Differs after any write in a later tick of the clock, and is the same at every mount. */
+  public String version() {
+    return size
+        + " "
+        + attributes.modifiedSeconds()
+        + "."
+        + attributes.modifiedNanos()
+        + " "
+        + changed.seconds()
+        + "."
+        + changed.nanos();
+  }
 
   /** Null if there is no such entry. An empty name means the descriptor itself. */
   static @Nullable Stat find(int directory, String name, String shownAs) throws OsError {
@@ -40,6 +66,7 @@ public record Stat(
         out.getLong(40),
         out.getLong(48) * 512,
         out.getLong(32) ^ ((long) out.getInt(140) << 44),
-        out.getInt(16));
+        out.getInt(16),
+        new Time(out.getLong(96), out.getInt(104)));
   }
 }

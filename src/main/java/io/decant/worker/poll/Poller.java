@@ -9,8 +9,8 @@ import io.decant.worker.source.Companion;
 import io.decant.worker.source.Origin;
 import io.decant.worker.source.Urls;
 import io.decant.worker.status.Failure;
-import io.decant.worker.status.Patience;
 import io.decant.worker.status.Progress;
+import io.decant.worker.status.RetryPolicy;
 import java.io.IOException;
 import java.util.Map;
 
@@ -18,23 +18,24 @@ import java.util.Map;
 public final class Poller {
   private Poller() {}
 
-  public static void run(Job.Poll job, Patience patience, Progress progress) throws IOException {
-    progress.labels(Map.of(Job.Poll.DIGEST, version(job, patience, progress)));
+  public static void run(Job.Poll job, RetryPolicy retryPolicy, Progress progress)
+      throws IOException {
+    progress.labels(Map.of(Job.Poll.DIGEST, version(job, retryPolicy, progress)));
   }
 
-  private static String version(Job.Poll job, Patience patience, Progress progress)
+  private static String version(Job.Poll job, RetryPolicy retryPolicy, Progress progress)
       throws IOException {
     ImageSource image = job.source();
     String list = job.checksumUrl();
     if (list != null) {
       String file = Companion.fileName(image);
-      return Checksums.find(Companion.read(list, image, patience, progress), file)
+      return Checksums.find(Companion.read(list, image, retryPolicy, progress), file)
           .orElseThrow(
               () ->
                   Failure.permanent(
                       "NoChecksum", Urls.redact(list) + " lists no checksum for " + file));
     }
-    String revision = Origin.revision(image, patience, progress);
+    String revision = Origin.revision(image, retryPolicy, progress);
     if (revision.isEmpty()) {
       throw Failure.permanent(
           "NoVersion",

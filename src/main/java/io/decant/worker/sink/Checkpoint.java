@@ -25,6 +25,8 @@ public record Checkpoint(
   /** Raise this when a field's meaning changes, the order of a qcow2's pieces included. */
   private static final int VERSION = 1;
 
+  private static final String MAGIC = "decant-checkpoint ";
+
   Checkpoint withZeroedTo(long offset) {
     return new Checkpoint(source, position, doneBytes, offset, digest);
   }
@@ -40,21 +42,21 @@ public record Checkpoint(
 
   ByteBuffer encode(String transferId) {
     String body = Json.write(this);
-    String text = owner(transferId) + VERSION + " " + fingerprint(body) + " " + body + "\n";
+    String text = firstLine(transferId) + VERSION + " " + fingerprint(body) + " " + body + "\n";
     return Memory.allocate(Memory.PAGE).put(0, text.getBytes(UTF_8));
   }
 
   /**
-   * Empty unless the page is this transfer's. The first line never changes, so a torn write, like
+   * Empty unless the page is this attempt's. The first line never changes, so a torn write, like
    * another version of the format, still marks the volume as ours and only loses the progress.
    */
   static Optional<Checkpoint> decode(ByteBuffer page, String transferId) {
     String text = UTF_8.decode(page.duplicate()).toString();
-    String owner = owner(transferId);
-    if (!text.startsWith(owner)) {
+    String first = firstLine(transferId);
+    if (!text.startsWith(first)) {
       return Optional.empty();
     }
-    String[] parts = text.substring(owner.length()).lines().findFirst().orElse("").split(" ", 3);
+    String[] parts = text.substring(first.length()).lines().findFirst().orElse("").split(" ", 3);
     boolean sound =
         parts.length == 3
             && parts[0].equals(String.valueOf(VERSION))
@@ -62,7 +64,13 @@ public record Checkpoint(
     return Optional.of(sound ? Json.read(parts[2], Checkpoint.class) : START);
   }
 
-  private static String owner(String transferId) {
-    return "decant-checkpoint " + transferId + "\n";
+  /** Whether the page was written by any attempt of this claim. */
+  static boolean belongsTo(ByteBuffer page, String owner) {
+    String text = UTF_8.decode(page.duplicate()).toString();
+    return text.startsWith(firstLine(owner)) || text.startsWith(MAGIC + owner + "-");
+  }
+
+  private static String firstLine(String transferId) {
+    return MAGIC + transferId + "\n";
   }
 }

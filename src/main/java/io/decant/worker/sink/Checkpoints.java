@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.util.function.Supplier;
 
 /**
- * Begins a disk where an earlier attempt left it, if that is safe, and saves progress from there.
+ * Begins a disk where an earlier worker left it, if that is safe, and saves progress from there.
  */
 public final class Checkpoints {
   private final Disk disk;
@@ -48,7 +48,7 @@ public final class Checkpoints {
         : Math.min(totalBytes / 16, 256L * Memory.MIB);
   }
 
-  /** Where this attempt starts. */
+  /** Where this worker starts. */
   public Checkpoint resumed() {
     return resumed;
   }

@@ -26,25 +26,42 @@ final class DeviceDisk implements Disk {
   private final long tailStart;
   private final ByteBuffer tail;
   private final PageWriter writer;
+  private final Optional<String> protectedContent;
   private final ByteBuffer chunk = Memory.allocate(MIB);
   private Checkpoint stored;
   private long zeroedTo;
 
-  DeviceDisk(Target target) throws IOException {
+  /** Whether the device holds the beginning of an image that some attempt of this claim wrote. */
+  private boolean unfinished;
+
+  /** The device to write; or, if it holds data that must not be replaced, to compare with. */
+  static Disk of(Target target) throws IOException {
+    var disk = new DeviceDisk(target);
+    if (disk.protectedContent.isEmpty()) {
+      return disk;
+    }
+    disk.close();
+    return new ComparedDisk(target.volume().path(), disk.size, disk.protectedContent.get());
+  }
+
+  private DeviceDisk(Target target) throws IOException {
     this.target = target;
     this.device = open(target.volume().path());
     try {
       this.size = device.size();
       if (size < PAGE) {
-        throw Failure.tooSmall("at least " + PAGE, size);
+        throw Failure.tooSmall("at least ", PAGE, size);
       }
       this.tailStart = Memory.alignDown(size, PAGE) - PAGE;
       this.tail = Memory.allocate((int) (size - tailStart));
       this.writer = new PageWriter(device);
-      Optional<Checkpoint> own = Checkpoint.decode(read(tailStart, PAGE), target.transferId());
-      if (own.isEmpty() && !target.replace()) {
-        refuseIfInUse();
-      }
+      ByteBuffer page = bytesAt(tailStart, PAGE);
+      Optional<Checkpoint> own = Checkpoint.decode(page, target.transferId());
+      this.unfinished = own.isPresent() || Checkpoint.belongsTo(page, target.owner());
+      this.protectedContent =
+          unfinished || target.replace()
+              ? Optional.empty()
+              : Signatures.find(bytesAt(0, (int) Math.min(Signatures.SPAN, tailStart + PAGE)));
       this.stored = own.orElse(Checkpoint.START);
     } catch (IOException | RuntimeException e) {
       device.close();
@@ -67,17 +84,7 @@ final class DeviceDisk implements Disk {
     }
   }
 
-  private void refuseIfInUse() throws IOException {
-    Optional<String> found =
-        Signatures.find(read(0, (int) Math.min(Signatures.SPAN, tailStart + PAGE)));
-    if (found.isPresent()) {
-      throw Failure.permanent(
-          "TargetNotEmpty",
-          "the device already holds " + found.get() + ", and replacing it was not asked for");
-    }
-  }
-
-  private ByteBuffer read(long offset, int length) throws IOException {
+  private ByteBuffer bytesAt(long offset, int length) throws IOException {
     ByteBuffer bytes = Memory.allocate(length);
     device.read(bytes, offset);
     return bytes.flip();
@@ -113,9 +120,21 @@ final class DeviceDisk implements Disk {
       zeroedTo = tailStart;
     } else if (device.punch(0, tailStart)) {
       zeroedTo = tailStart;
+    } else if (target.replace() || unfinished) {
+      scrub(0, tailStart);
+      zeroedTo = tailStart;
     } else {
       // An older disk's backup partition table would otherwise outlive a smaller image.
       scrub(Math.max(0, tailStart - MIB), tailStart);
+    }
+    unfinished = true;
+  }
+
+  /** A new device is left as it is, since reading all of it would take long and find nothing. */
+  @Override
+  public void blank() throws IOException {
+    if (target.replace() || target.preallocate() || unfinished) {
+      Disk.super.blank();
     }
   }
 
@@ -151,6 +170,11 @@ final class DeviceDisk implements Disk {
   }
 
   @Override
+  public void read(long offset, ByteBuffer into) throws IOException {
+    device.read(into, offset);
+  }
+
+  @Override
   public boolean reflink(OpenFile source) {
     return false;
   }
@@ -162,16 +186,27 @@ final class DeviceDisk implements Disk {
 
   @Override
   public void save(Checkpoint checkpoint) throws IOException {
+    save(checkpoint, target.transferId());
+  }
+
+  /** The first release's copies have ids that the claim's next attempt would not recognise. */
+  @Override
+  public void abandon() throws IOException {
+    save(Checkpoint.START, target.owner());
+  }
+
+  private void save(Checkpoint checkpoint, String id) throws IOException {
     device.sync();
     stored = checkpoint.withZeroedTo(zeroedTo);
-    writer.writePages(tailStart, stored.encode(target.transferId()));
+    writer.writePages(tailStart, stored.encode(id));
     device.sync();
   }
 
   @Override
   public void commit(long bytes, Stat.@Nullable Attributes attributes, boolean withOwner)
       throws IOException {
-    reserve(bytes);
+    require(bytes);
+    reserve(target.replace() ? size : bytes);
     if (tail.capacity() > PAGE) {
       device.bypassCache(false);
       device.write(tail.slice(PAGE, tail.capacity() - PAGE), tailStart + PAGE);

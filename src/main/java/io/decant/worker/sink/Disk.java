@@ -7,6 +7,7 @@ import io.decant.worker.status.Failure;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,24 +18,24 @@ public interface Disk extends Closeable {
   /** For an import, which grows to fill its volume. Changes nothing yet. */
   static Disk forImport(Target target) throws IOException {
     return target.volume().block()
-        ? new DeviceDisk(target)
+        ? DeviceDisk.of(target)
         : FileDisk.forImport(Workspace.inspect(target), target);
   }
 
   /** For a clone, which keeps its size. Changes nothing yet. */
   static Disk forClone(Target target) throws IOException {
     return target.volume().block()
-        ? new DeviceDisk(target)
+        ? DeviceDisk.of(target)
         : FileDisk.forClone(Workspace.inspect(target), target);
   }
 
   /** The largest disk that fits. */
   long capacity();
 
-  /** Whether an earlier attempt at this transfer is known to have succeeded. */
+  /** Whether an earlier worker of this attempt is known to have succeeded. */
   boolean isFilled();
 
-  /** The last checkpoint of this transfer, or {@link Checkpoint#START}. */
+  /** The last checkpoint of this attempt, or {@link Checkpoint#START}. */
   Checkpoint stored();
 
   /** Takes the volume, keeping the work up to {@link #stored} or discarding it. */
@@ -46,6 +47,9 @@ public interface Disk extends Closeable {
   /** Writes and verifies a direct buffer. Threads may write separate ranges at once. */
   void write(long offset, ByteBuffer data) throws IOException;
 
+  /** Fills the buffer, which takes whole pages, from before the last checkpoint's position. */
+  void read(long offset, ByteBuffer into) throws IOException;
+
   /** Shares the source's extents instead of copying them. False if that is not possible. */
   boolean reflink(OpenFile source);
 
@@ -54,6 +58,14 @@ public interface Disk extends Closeable {
 
   /** Syncs what was written, then records it. No write may be running. */
   void save(Checkpoint checkpoint) throws IOException;
+
+  /** Leaves the work as unfinished, with nothing to resume. No write may be running. */
+  default void abandon() throws IOException {
+    save(Checkpoint.START);
+  }
+
+  /** Stores the claim's labels with the receipt, where there is one. */
+  default void keepLabels(Map<String, String> labels) {}
 
   /**
    * Syncs the disk and leaves nothing else behind.
@@ -64,10 +76,16 @@ public interface Disk extends Closeable {
   void commit(long size, Stat.@Nullable Attributes attributes, boolean withOwner)
       throws IOException;
 
+  /** Makes a disk with no content, in place of all the calls above. */
+  default void blank() throws IOException {
+    begin(false);
+    commit(0, null, false);
+  }
+
   /** Fails at once if a disk of this size cannot fit. */
   default void require(long size) throws Failure {
     if (size > capacity()) {
-      throw Failure.tooSmall(String.valueOf(size), capacity());
+      throw Failure.tooSmall("", size, capacity());
     }
   }
 }

@@ -10,19 +10,18 @@ import io.decant.worker.os.OpenFile;
 import io.decant.worker.os.Stat;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A disk as a sparse file, which gets its real name only when it is complete. */
 final class FileDisk implements Disk {
-  private static final String CHECKPOINT = "checkpoint";
-
   /** A write that extends a file is slower than one into a hole. */
   private static final long GROWTH_STEP = 1L << 30;
 
   private final Stage stage;
   private final String transferId;
-  private final Sizes sizes;
+  private final DiskSizes sizes;
   private final boolean preallocate;
   private Checkpoint stored = Checkpoint.START;
   private @Nullable Opened opened;
@@ -30,14 +29,15 @@ final class FileDisk implements Disk {
 
   private record Opened(Directory work, OpenFile file, PageWriter writer) {}
 
-  FileDisk(Stage stage, String transferId, Sizes sizes, boolean preallocate) throws IOException {
+  FileDisk(Stage stage, String transferId, DiskSizes sizes, boolean preallocate)
+      throws IOException {
     this.stage = stage;
     this.transferId = transferId;
     this.sizes = sizes;
     this.preallocate = preallocate;
     Directory earlier = stage.earlierWork();
     if (!stage.isFilled() && earlier != null && isResumable(earlier)) {
-      try (OpenFile file = earlier.read(CHECKPOINT)) {
+      try (OpenFile file = earlier.read(Stage.CHECKPOINT)) {
         ByteBuffer page = Memory.allocate(PAGE);
         file.read(page, 0);
         stored = Checkpoint.decode(page.flip(), transferId).orElse(Checkpoint.START);
@@ -46,7 +46,7 @@ final class FileDisk implements Disk {
   }
 
   private static boolean isResumable(Directory work) throws IOException {
-    if (work.find(CHECKPOINT) == null || work.find(Stage.PAYLOAD) == null) {
+    if (work.find(Stage.CHECKPOINT) == null || work.find(Stage.PAYLOAD) == null) {
       return false;
     }
     try (Directory payload = work.directory(Stage.PAYLOAD)) {
@@ -55,12 +55,13 @@ final class FileDisk implements Disk {
   }
 
   static FileDisk forImport(Workspace volume, Target target) throws IOException {
-    Sizes sizes = Sizes.forImport(target, volume.freeBytes());
+    DiskSizes sizes = DiskSizes.forImport(target, volume.freeBytes());
     return new FileDisk(volume, target.transferId(), sizes, target.preallocate());
   }
 
   static FileDisk forClone(Workspace volume, Target target) throws IOException {
-    return new FileDisk(volume, target.transferId(), Sizes.forClone(target), target.preallocate());
+    return new FileDisk(
+        volume, target.transferId(), DiskSizes.forClone(target), target.preallocate());
   }
 
   @Override
@@ -82,8 +83,8 @@ final class FileDisk implements Disk {
   public void begin(boolean resume) throws IOException {
     closeFile();
     Directory work = stage.begin();
-    if (!resume && work.find(CHECKPOINT) != null) {
-      work.remove(CHECKPOINT);
+    if (!resume && work.find(Stage.CHECKPOINT) != null) {
+      work.remove(Stage.CHECKPOINT);
       work.sync();
     }
     try (Directory payload = work.directory(Stage.PAYLOAD)) {
@@ -116,6 +117,11 @@ final class FileDisk implements Disk {
   }
 
   @Override
+  public void read(long offset, ByteBuffer into) throws IOException {
+    opened().file().read(into, offset);
+  }
+
+  @Override
   public boolean reflink(OpenFile source) {
     return opened().file().reflink(source);
   }
@@ -129,10 +135,15 @@ final class FileDisk implements Disk {
   public void save(Checkpoint checkpoint) throws IOException {
     opened().file().sync();
     // This need not be synced: an older checkpoint, a torn one or none only costs time.
-    try (OpenFile file = opened().work().openOrCreate(CHECKPOINT)) {
+    try (OpenFile file = opened().work().openOrCreate(Stage.CHECKPOINT)) {
       file.write(checkpoint.encode(transferId), 0);
     }
     stored = checkpoint;
+  }
+
+  @Override
+  public void keepLabels(Map<String, String> labels) {
+    stage.keepLabels(labels);
   }
 
   @Override

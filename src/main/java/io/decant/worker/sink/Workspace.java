@@ -8,13 +8,15 @@ import io.decant.worker.os.OsError;
 import io.decant.worker.os.Stat;
 import io.decant.worker.status.Failure;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Filesystem volume being filled. Unfinished work stays in a directory named after the transfer,
- * so anything else in the volume is someone's data.
+ * A Filesystem volume being filled. Unfinished work stays in a directory named after the attempt.
+ * Such a directory of another attempt is discarded; anything else in the volume is someone's data.
  */
 public final class Workspace implements Stage {
   public static final String LOST_AND_FOUND = "lost+found";
@@ -22,18 +24,20 @@ public final class Workspace implements Stage {
   /** The payload's name once it is complete, while its entries move to the root. */
   private static final String COMPLETE = "complete";
 
-  private static final String FILLED_BY = "user.decant.filled-by";
+  private static final String WORK_PREFIX = ".decant-";
 
   private final Target target;
   private final Directory root;
   private final String workName;
+  private final Receipt receipt;
   private @Nullable Directory work;
   private boolean filled;
 
   private Workspace(Target target, Directory root) {
     this.target = target;
     this.root = root;
-    this.workName = ".decant-" + target.transferId().replaceAll("[^A-Za-z0-9.-]", "_");
+    this.workName = WORK_PREFIX + target.transferId().replaceAll("[^A-Za-z0-9.-]", "_");
+    this.receipt = new Receipt(root, target.transferId(), workName);
   }
 
   /** Refuses a volume that cannot be written or holds someone's data. */
@@ -52,6 +56,9 @@ public final class Workspace implements Stage {
     try {
       return Directory.at(path);
     } catch (OsError e) {
+      if (e.isDamage()) {
+        throw e;
+      }
       throw Failure.permanent(
           e.isDenied() ? "PermissionDenied" : "InvalidTarget",
           "%s; the worker runs as uid %d".formatted(e.getMessage(), Descriptor.uid()));
@@ -75,20 +82,59 @@ public final class Workspace implements Stage {
         return;
       }
     }
-    if (target.replace()) {
-      return;
-    }
-    if (root.attribute(FILLED_BY).equals(receipt())) {
+    if (receipt.isPresent()) {
       root.remove(workName);
       filled = true;
       return;
     }
     forEachForeign(
         name -> {
-          throw Failure.permanent(
-              "TargetNotEmpty",
-              "the volume already holds data (%s), and replacing it was not asked for"
-                  .formatted(Names.display(name)));
+          if (!mayDiscard(name)) {
+            throw Failure.notEmpty(
+                "the volume already holds data (%s), and replacing it was not asked for"
+                    .formatted(Names.display(name)));
+          }
+        });
+  }
+
+  private boolean mayDiscard(String name) throws IOException {
+    return target.replace() || isUnfinishedWork(name);
+  }
+
+  /** A work directory that holds a complete payload is finished data, and does not count. */
+  private boolean isUnfinishedWork(String name) throws IOException {
+    if (!name.startsWith(WORK_PREFIX) || !hasType(root, name, Stat.DIRECTORY)) {
+      return false;
+    }
+    var unfinished = new AtomicBoolean(true);
+    try (Directory inside = root.directory(name)) {
+      inside.forEach(
+          child -> {
+            if (!(child.equals(PAYLOAD) && hasType(inside, child, Stat.DIRECTORY))
+                && !(child.equals(CHECKPOINT) && hasType(inside, child, Stat.REGULAR))) {
+              unfinished.set(false);
+            }
+          });
+    } catch (OsError e) {
+      if (!e.isDenied()) {
+        throw e;
+      }
+      return false;
+    }
+    return unfinished.get();
+  }
+
+  private static boolean hasType(Directory parent, String name, int type) throws OsError {
+    Stat entry = parent.find(name);
+    return entry != null && entry.type() == type;
+  }
+
+  private void forEachDiscardable(Directory.Visitor visitor) throws IOException {
+    forEachForeign(
+        name -> {
+          if (mayDiscard(name)) {
+            visitor.visit(name);
+          }
         });
   }
 
@@ -101,24 +147,15 @@ public final class Workspace implements Stage {
         });
   }
 
-  /** Names the transfer and what it left, so that a volume emptied since is not taken as filled. */
-  private String receipt() throws IOException {
-    var names = new AtomicLong();
-    forEachForeign(name -> names.addAndGet(name.hashCode() * 31L + 1));
-    return Names.raw(target.transferId()) + " " + Long.toHexString(names.get());
-  }
-
   /** The volume's own directory. */
   public Directory root() {
     return root;
   }
 
-  /** Free space, plus that of files which this transfer may replace. */
+  /** Free space, plus that of files which this attempt may discard. */
   long freeBytes() throws IOException {
     var bytes = new AtomicLong(root.freeBytes());
-    if (target.replace()) {
-      forEachForeign(name -> bytes.addAndGet(allocated(root, name)));
-    }
+    forEachDiscardable(name -> bytes.addAndGet(allocated(root, name)));
     if (work != null) {
       bytes.addAndGet(allocated(root, workName));
     }
@@ -142,21 +179,27 @@ public final class Workspace implements Stage {
   }
 
   @Override
+  public void keepLabels(Map<String, String> labels) {
+    receipt.keepLabels(labels);
+  }
+
+  /** The labels that were kept when the volume was filled. */
+  public Map<String, String> labels() {
+    return receipt.labels();
+  }
+
+  @Override
   public @Nullable Directory earlierWork() {
     return work;
   }
 
   @Override
   public Directory begin() throws IOException {
-    if (target.replace()) {
-      try {
-        forEachForeign(root::remove);
-      } catch (OsError e) {
-        throw e.isDenied() ? Failure.permanent("PermissionDenied", Failure.describe(e)) : e;
-      }
-    }
-    if (!root.attribute(FILLED_BY).isEmpty()) {
-      root.offerAttribute(FILLED_BY, "");
+    receipt.clear();
+    try {
+      forEachDiscardable(root::remove);
+    } catch (OsError e) {
+      throw e.isDenied() ? Failure.permanent("PermissionDenied", Failure.describe(e)) : e;
     }
     if (work == null) {
       root.makeDirectory(workName, 0700);
@@ -187,7 +230,7 @@ public final class Workspace implements Stage {
       complete.remove(LOST_AND_FOUND);
       complete.forEach(name -> moveToRoot(complete, name));
     }
-    root.offerAttribute(FILLED_BY, receipt());
+    receipt.write();
     root.sync();
     root.remove(workName);
     root.sync();
@@ -195,8 +238,7 @@ public final class Workspace implements Stage {
 
   private void moveToRoot(Directory from, String name) throws IOException {
     if (root.find(name) != null) {
-      throw Failure.permanent(
-          "TargetNotEmpty", Names.display(name) + " appeared in the volume while it was filled");
+      throw Failure.notEmpty(Names.display(name) + " appeared in the volume while it was filled");
     }
     Stat entry = Objects.requireNonNull(from.find(name));
     int mode = entry.attributes().mode();

@@ -3,8 +3,8 @@ package io.decant.worker.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.decant.protocol.ImageSource;
-import io.decant.worker.status.Patience;
 import io.decant.worker.status.Progress;
+import io.decant.worker.status.RetryPolicy;
 import java.io.IOException;
 import java.net.URL;
 import java.util.Map;
@@ -16,12 +16,13 @@ public final class Companion {
   private Companion() {}
 
   /** The image's credentials go along only to the image's own origin. */
-  public static String read(String address, ImageSource image, Patience patience, Progress progress)
+  public static String read(
+      String address, ImageSource image, RetryPolicy retryPolicy, Progress progress)
       throws IOException {
     URL url = Urls.parse(address);
     boolean beside = Urls.origin(url).equals(Urls.origin(Urls.parse(image.url())));
     var request = new Http.Request(url, Map.of(), beside ? new Headers(image) : Credentials.NONE);
-    return new String(new Http(image, patience, progress).document(request, LARGEST), UTF_8);
+    return new String(new Http(image, retryPolicy, progress).document(request, LARGEST), UTF_8);
   }
 
   /** What such a text calls the image. */

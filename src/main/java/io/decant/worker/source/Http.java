@@ -3,8 +3,8 @@ package io.decant.worker.source;
 import io.decant.protocol.ImageSource;
 import io.decant.worker.status.Failure;
 import io.decant.worker.status.Log;
-import io.decant.worker.status.Patience;
 import io.decant.worker.status.Progress;
+import io.decant.worker.status.RetryPolicy;
 import java.io.IOException;
 import java.net.Authenticator;
 import java.net.HttpURLConnection;
@@ -39,7 +39,7 @@ final class Http {
   }
 
   private final ImageSource settings;
-  private final Patience patience;
+  private final RetryPolicy retryPolicy;
   private final Progress progress;
   private @Nullable SSLSocketFactory tls;
 
@@ -60,9 +60,9 @@ final class Http {
     }
   }
 
-  Http(ImageSource settings, Patience patience, Progress progress) {
+  Http(ImageSource settings, RetryPolicy retryPolicy, Progress progress) {
     this.settings = settings;
-    this.patience = patience;
+    this.retryPolicy = retryPolicy;
     this.progress = progress;
   }
 
@@ -113,7 +113,7 @@ final class Http {
   }
 
   void pauseOrThrow(Failure fault, int failures) throws IOException {
-    patience.pauseOrThrow(fault, failures, progress);
+    retryPolicy.pauseOrThrow(fault, failures, progress);
   }
 
   /** Names a fault that may pass. Throws one that the worker's own retries will not mend. */
@@ -127,7 +127,7 @@ final class Http {
       }
     }
     if (e instanceof SocketTimeoutException) {
-      cause = "no answer for " + patience.stall().toMillis() / 1000.0 + " s";
+      cause = "no answer for " + retryPolicy.stall().toMillis() / 1000.0 + " s";
     } else if (e instanceof UnknownHostException) {
       cause = "unknown host " + cause;
     }
@@ -169,8 +169,8 @@ final class Http {
   private Response exchange(URL url, Request request) throws IOException {
     HttpURLConnection connection = open(url);
     connection.setInstanceFollowRedirects(false);
-    connection.setConnectTimeout((int) patience.stall().toMillis());
-    connection.setReadTimeout((int) patience.stall().toMillis());
+    connection.setConnectTimeout((int) retryPolicy.stall().toMillis());
+    connection.setReadTimeout((int) retryPolicy.stall().toMillis());
     connection.setRequestProperty("User-Agent", "decant");
     connection.setRequestProperty("Accept", "*/*");
     connection.setRequestProperty("Accept-Encoding", "identity");

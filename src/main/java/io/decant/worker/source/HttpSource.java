@@ -1,6 +1,6 @@
 package io.decant.worker.source;
 
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A file behind a URL. A broken or silent connection is continued from its offset, and every answer
  * must carry the first one's validator, so two versions are never spliced.
  */
-final class HttpSource extends Source {
+final class HttpSource extends ByteSource {
   private static final Pattern CONTENT_RANGE =
       Pattern.compile("(?i)bytes[ =](\\d{1,18})-(\\d{1,18})/(\\d{1,18}|\\*)");
 

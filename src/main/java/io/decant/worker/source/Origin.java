@@ -1,15 +1,15 @@
 package io.decant.worker.source;
 
 import io.decant.protocol.ImageSource;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.FileSource;
 import io.decant.worker.io.Metered;
-import io.decant.worker.io.Source;
 import io.decant.worker.io.StreamSource;
 import io.decant.worker.os.OpenFile;
 import io.decant.worker.os.OsError;
 import io.decant.worker.status.Failure;
-import io.decant.worker.status.Patience;
 import io.decant.worker.status.Progress;
+import io.decant.worker.status.RetryPolicy;
 import java.io.IOException;
 import java.util.Map;
 
@@ -23,7 +23,7 @@ public interface Origin {
    *
    * @param declaredType its Content-Type, or empty
    */
-  record Opened(Source bytes, String declaredType) {}
+  record Opened(ByteSource bytes, String declaredType) {}
 
   /** Opens the file at its start, and counts what is fetched as progress. */
   Opened open() throws IOException;
@@ -33,7 +33,7 @@ public interface Origin {
     return true;
   }
 
-  static Origin once(Source stream, Progress progress) {
+  static Origin once(ByteSource stream, Progress progress) {
     return new Origin() {
       @Override
       public Opened open() {
@@ -47,16 +47,17 @@ public interface Origin {
     };
   }
 
-  static Origin of(ImageSource source, Patience patience, Progress progress) throws IOException {
+  static Origin of(ImageSource source, RetryPolicy retryPolicy, Progress progress)
+      throws IOException {
     if (source.kind() == ImageSource.Kind.FILE) {
       return source.url().equals(STANDARD_INPUT)
-          ? once(new StreamSource(System.in, Source.UNKNOWN), progress)
+          ? once(new StreamSource(System.in, ByteSource.UNKNOWN), progress)
           : () -> new Opened(new Metered(openFile(source.url()), progress), "");
     }
     if (source.kind() == ImageSource.Kind.REGISTRY) {
-      return new Registry(source, patience, progress);
+      return new Registry(source, retryPolicy, progress);
     }
-    var http = new Http(source, patience, progress);
+    var http = new Http(source, retryPolicy, progress);
     Http.Request request = request(source, http);
     return () -> {
       var file = new HttpSource(http, request, false);
@@ -65,12 +66,12 @@ public interface Origin {
   }
 
   /** What changes when a remote image does: its digest, ETag or time. Empty if it has none. */
-  static String revision(ImageSource source, Patience patience, Progress progress)
+  static String revision(ImageSource source, RetryPolicy retryPolicy, Progress progress)
       throws IOException {
     if (source.kind() == ImageSource.Kind.REGISTRY) {
-      return new Registry(source, patience, progress).digest();
+      return new Registry(source, retryPolicy, progress).digest();
     }
-    var http = new Http(source, patience, progress);
+    var http = new Http(source, retryPolicy, progress);
     try (var file = new HttpSource(http, request(source, http), false)) {
       return file.validator();
     }
@@ -85,7 +86,7 @@ public interface Origin {
     };
   }
 
-  private static Source openFile(String path) throws IOException {
+  private static ByteSource openFile(String path) throws IOException {
     try {
       return new FileSource(OpenFile.forReading(path));
     } catch (OsError e) {

@@ -1,8 +1,8 @@
 package io.decant.worker.source;
 
 import io.decant.worker.io.Background;
-import io.decant.worker.io.Source;
-import io.decant.worker.io.View;
+import io.decant.worker.io.ByteSource;
+import io.decant.worker.io.TransparentWrapper;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Log;
 import java.io.IOException;
@@ -16,7 +16,7 @@ import java.util.concurrent.Future;
  * Fetches a large file over several connections, once one alone has proved to be what holds the
  * import back. That is so on a long link, or where a server limits each connection's rate.
  */
-final class ParallelRanges extends View {
+final class ParallelRanges extends TransparentWrapper {
   private static final int CONNECTIONS = 4;
   private static final int RANGE_BYTES = 6 * Memory.MIB;
   private static final long WORTHWHILE_BYTES = 256L * Memory.MIB;
@@ -42,7 +42,7 @@ final class ParallelRanges extends View {
     this.trialNanos = trial.toNanos();
   }
 
-  static Source over(HttpSource file) {
+  static ByteSource over(HttpSource file) {
     return file.seekable() && file.size() > WORTHWHILE_BYTES
         ? new ParallelRanges(file, WORTHWHILE_BYTES, TRIAL)
         : file;

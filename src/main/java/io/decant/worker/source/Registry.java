@@ -2,15 +2,15 @@ package io.decant.worker.source;
 
 import io.decant.protocol.ImageSource;
 import io.decant.protocol.Json;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Checksum;
 import io.decant.worker.io.Digest;
 import io.decant.worker.io.Metered;
-import io.decant.worker.io.Source;
 import io.decant.worker.io.Verified;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
-import io.decant.worker.status.Patience;
 import io.decant.worker.status.Progress;
+import io.decant.worker.status.RetryPolicy;
 import io.decant.worker.unwrap.Unwrapper;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -59,10 +59,11 @@ public final class Registry implements Origin {
   private record Container(List<String> env, Map<String, String> labels) {}
 
   /** Asks an insecure registry whether it speaks TLS; otherwise it sends nothing yet. */
-  public Registry(ImageSource settings, Patience patience, Progress progress) throws IOException {
+  public Registry(ImageSource settings, RetryPolicy retryPolicy, Progress progress)
+      throws IOException {
     this.settings = settings;
     this.progress = progress;
-    this.http = new Http(settings, patience, progress);
+    this.http = new Http(settings, retryPolicy, progress);
     this.image = ImageName.parse(settings.url());
     this.login = new RegistryLogin(http, settings, image);
     boolean plain =
@@ -86,7 +87,7 @@ public final class Registry implements Origin {
     }
     inspect(read("/blobs/", digestOf(manifest.config()), Config.class));
     for (Blob layer : manifest.layers()) {
-      Optional<Source> disk = diskIn(Checksum.parse(layer.digest()));
+      Optional<ByteSource> disk = diskIn(Checksum.parse(layer.digest()));
       if (disk.isPresent()) {
         return new Opened(disk.get(), "");
       }
@@ -94,12 +95,12 @@ public final class Registry implements Origin {
     throw Failure.unsupported(image + " is not a container disk: it has no file in /disk");
   }
 
-  private Optional<Source> diskIn(Checksum digest) throws IOException {
+  private Optional<ByteSource> diskIn(Checksum digest) throws IOException {
     var blob =
         new Metered(
             ParallelRanges.over(new HttpSource(http, request("/blobs/" + digest), true)), progress);
     var layer = new Unwrapper(new Verified(blob, digest, "a layer of " + image), MAX_LAYER_BYTES);
-    Optional<Source> disk = Optional.empty();
+    Optional<ByteSource> disk = Optional.empty();
     try {
       disk = layer.containerDisk();
       return disk;

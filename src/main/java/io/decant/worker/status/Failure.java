@@ -1,7 +1,10 @@
 package io.decant.worker.status;
 
+import io.decant.protocol.Quantities;
 import io.decant.protocol.Report.State;
+import java.io.EOFException;
 import java.io.IOException;
+import java.util.Objects;
 
 /** A fault with a cause that the user can read, and a verdict on whether to try again. */
 public final class Failure extends IOException {
@@ -10,7 +13,16 @@ public final class Failure extends IOException {
   /** The reason for a fault in Decant itself. */
   public static final String INTERNAL = "InternalError";
 
+  public static final String NOT_EMPTY = "TargetNotEmpty";
+  public static final String TOO_SMALL = "TooSmall";
+  public static final String VOLUME_DAMAGED = "VolumeDamaged";
+
   private static final String START_AGAIN = "SourceInterrupted";
+  private static final String CLONE_SOURCE_CHANGED = "CloneSourceChanged";
+
+  /** As the JDK puts one in front of the message of a fault that it wraps. */
+  private static final String CLASS_NAME =
+      "\\b(javax?|sun|jdk|org|io)(\\.[a-z]\\w*)+\\.[A-Z][\\w$]*(Exception|Error)\\b(: )?";
 
   private final State state;
   private final String reason;
@@ -41,12 +53,16 @@ public final class Failure extends IOException {
     return permanent("LimitExceeded", message);
   }
 
-  /** {@code needs} is a number of bytes, perhaps with a qualifier such as "at least". */
-  public static Failure tooSmall(String needs, long available) {
+  public static Failure notEmpty(String message) {
+    return permanent(NOT_EMPTY, message);
+  }
+
+  /** {@code qualifier} is empty, or such as "at least ". */
+  public static Failure tooSmall(String qualifier, long needed, long available) {
     return permanent(
-        "TooSmall",
-        "DataVolume too small to contain image: it needs %s bytes and %d are available"
-            .formatted(needs, available));
+        TOO_SMALL,
+        "DataVolume too small to contain image: it needs %s%s, and there is room for %s"
+            .formatted(qualifier, Quantities.text(needed), Quantities.text(available)));
   }
 
   /** The attempt cannot go on, but one that reads the source from its start may. */
@@ -56,6 +72,15 @@ public final class Failure extends IOException {
 
   public boolean asksToStartAgain() {
     return reason.equals(START_AGAIN);
+  }
+
+  /** What was copied may be a mixture of two states. */
+  public static Failure cloneSourceChanged(String how) {
+    return retry(CLONE_SOURCE_CHANGED, "the source was written during the copy: " + how);
+  }
+
+  public boolean isCloneSourceChanged() {
+    return reason.equals(CLONE_SOURCE_CHANGED);
   }
 
   /** The failure inside whatever a library wrapped it in, or a verdict on an unforeseen fault. */
@@ -71,15 +96,17 @@ public final class Failure extends IOException {
     } else if (thrown instanceof OutOfMemoryError) {
       failure = overLimit("the worker ran out of memory: " + describe(thrown));
     } else {
-      failure = retry(INTERNAL, thrown.toString());
+      failure = retry(INTERNAL, "the worker met a fault of its own: " + describe(thrown));
     }
     failure.initCause(thrown);
     return failure;
   }
 
   public static String describe(Throwable thrown) {
-    String message = thrown.getMessage();
-    return message == null ? thrown.getClass().getSimpleName() : message;
+    String message = Objects.requireNonNullElse(thrown.getMessage(), "").replaceAll(CLASS_NAME, "");
+    return !message.isBlank()
+        ? message
+        : thrown instanceof EOFException ? "the data ends early" : "no cause was given";
   }
 
   public State state() {

@@ -5,7 +5,7 @@ import io.decant.protocol.Report.State;
 import java.util.Map;
 
 /** What is known so far about the running job. Any thread may add to it. */
-public final class Progress {
+public class Progress {
   private static final int MAX_MESSAGE = 500;
 
   private long startedNanos = System.nanoTime();

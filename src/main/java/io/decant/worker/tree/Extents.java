@@ -35,7 +35,7 @@ public final class Extents {
   public static ByteBuffer read(OpenFile file, long offset, int length, ByteBuffer into)
       throws IOException {
     if (file.read(into.clear().limit(length), offset) < length) {
-      throw Failure.retry("SourceChanged", Names.display(file.name()) + " shrank in the copy");
+      throw Failure.cloneSourceChanged(Names.display(file.name()) + " shrank");
     }
     return into.flip();
   }

@@ -1,5 +1,6 @@
 package io.decant.worker.tree;
 
+import io.decant.worker.io.Mixer;
 import io.decant.worker.os.Descriptor;
 import io.decant.worker.os.Directory;
 import io.decant.worker.os.Names;
@@ -35,32 +36,73 @@ public final class TreeReader {
   private final Map<Long, Linked> linkedByInode = new HashMap<>();
 
   private long bytes;
+  private long fingerprint;
+
+  /**
+   * A tree at one time.
+   *
+   * @param bytes the sum of the files' lengths
+   * @param fingerprint of every entry's path, inode, size and times
+   */
+  public record Survey(long bytes, long fingerprint) {}
 
   public TreeReader(Directory root) {
     this.root = root;
   }
 
-  /** The sum of the files' lengths. */
-  public long measure() throws IOException {
+  public Survey survey() throws IOException {
     bytes = 0;
-    forEach(root, "", this::measure);
+    fingerprint = fingerprintOf("", root.stat());
     linkedByInode.clear();
-    return bytes;
+    try {
+      forEach(root, "", this::survey);
+    } catch (OsError e) {
+      boolean moved = e.is(OsError.ENOENT) || e.is(OsError.ENOTDIR) || e.is(OsError.ELOOP);
+      throw moved ? Failure.cloneSourceChanged(Failure.describe(e)) : e;
+    }
+    linkedByInode.clear();
+    return new Survey(bytes, fingerprint);
   }
 
-  private void measure(Directory parent, String name, String path, Stat stat) throws IOException {
+  private void survey(Directory parent, String name, String path, Stat stat) throws IOException {
+    fingerprint += fingerprintOf(path, stat);
     if (stat.type() == Stat.DIRECTORY) {
       try (Directory inside = readable(path, () -> parent.directory(name))) {
-        forEach(inside, path + "/", this::measure);
+        forEach(inside, path + "/", this::survey);
       }
     } else if (stat.type() == Stat.REGULAR && earlierLink(path, stat).isEmpty()) {
       bytes += stat.size();
     }
   }
 
-  public void read(Visitor visitor) throws IOException {
-    read(root, "", visitor);
+  private static long fingerprintOf(String path, Stat stat) {
+    long mixed = Mixer.mix(path.hashCode());
+    mixed = Mixer.mix(mixed + stat.inode());
+    mixed = Mixer.mix(mixed + stat.size());
+    mixed = Mixer.mix(mixed + stat.attributes().modifiedSeconds());
+    mixed = Mixer.mix(mixed + stat.attributes().modifiedNanos());
+    mixed = Mixer.mix(mixed + stat.changed().seconds());
+    return Mixer.mix(mixed + stat.changed().nanos());
+  }
+
+  /** Gives every entry, and then fails unless the tree is still as it was surveyed. */
+  public void read(Survey before, Visitor visitor) throws IOException {
+    ClockTick.await(root.stat());
+    try {
+      read(root, "", visitor);
+    } catch (OsError e) {
+      // An entry that was removed or replaced can fail in many ways.
+      requireUnchanged(before);
+      throw e;
+    }
     visitor.entry(new Entry(Kind.END_OF_DIRECTORY, "", root.stat().attributes(), 0, ""));
+    requireUnchanged(before);
+  }
+
+  private void requireUnchanged(Survey before) throws IOException {
+    if (!survey().equals(before)) {
+      throw Failure.cloneSourceChanged("files were changed, added, removed or renamed");
+    }
   }
 
   private void read(Directory directory, String prefix, Visitor visitor) throws IOException {
@@ -122,7 +164,7 @@ public final class TreeReader {
             TreeWriter.checkLimits(path);
             Stat stat = directory.find(name);
             if (stat == null) {
-              throw Failure.retry("SourceChanged", Names.display(path) + " vanished in the copy");
+              throw Failure.cloneSourceChanged(Names.display(path) + " vanished");
             }
             if (stat.type() != Stat.SOCKET) {
               step.at(directory, name, path, stat);

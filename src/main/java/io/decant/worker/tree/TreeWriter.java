@@ -34,6 +34,8 @@ public final class TreeWriter implements Closeable {
   private Stat.@Nullable Attributes rootAttributes;
   private @Nullable ByteBuffer chunk;
   private boolean mayReflink = true;
+  private long limit = Long.MAX_VALUE;
+  private long used;
 
   private record Opened(String name, Directory directory) {}
 
@@ -47,6 +49,21 @@ public final class TreeWriter implements Closeable {
     this.withOwners = withOwners;
     this.top = volume.beginTree();
     this.flusher = new Flusher(top);
+  }
+
+  /**
+   * For storage that enforces no size. Data counts in whole pages, and each entry as at least one.
+   */
+  public void limitTo(long bytes) {
+    limit = bytes;
+  }
+
+  private void count(long bytes) throws IOException {
+    used += Memory.alignUp(bytes, Memory.PAGE);
+    if (used > limit) {
+      top.forEach(top::remove);
+      throw Failure.tooSmall("more than ", limit, limit);
+    }
   }
 
   /** Adds anything but a file. A later entry replaces an earlier one of the same name. */
@@ -69,6 +86,7 @@ public final class TreeWriter implements Closeable {
   }
 
   private void addSpecial(Directory parent, String name, Entry entry) throws IOException {
+    count(Memory.PAGE);
     boolean isLink = entry.kind() == Entry.Kind.SYMLINK;
     if (!isLink) {
       parent.makeFifo(name);
@@ -87,6 +105,7 @@ public final class TreeWriter implements Closeable {
   }
 
   private void addHardLink(List<String> names, Entry entry) throws IOException {
+    count(Memory.PAGE);
     List<String> existing = split(entry.link());
     if (existing.equals(names)) {
       return;
@@ -106,6 +125,7 @@ public final class TreeWriter implements Closeable {
     try (OpenFile file = create(names, entry.path())) {
       var output = new Output(file, entry.size());
       content.writeTo(output);
+      count(output.written == 0 ? Memory.PAGE : 0);
       if (output.written < entry.size()) {
         file.resize(entry.size());
       }
@@ -140,6 +160,7 @@ public final class TreeWriter implements Closeable {
       if (offset < 0 || offset > size - data.remaining()) {
         throw Failure.corrupt(Names.display(file.name()) + " has data beyond its length");
       }
+      count(data.remaining());
       file.write(data, offset);
       wrote(offset, data.remaining());
     }
@@ -216,7 +237,7 @@ public final class TreeWriter implements Closeable {
     leave(shared);
     Directory current = trail.isEmpty() ? top : trail.getLast().directory();
     for (String name : names.subList(shared, names.size())) {
-      current.makeDirectory(name, 0755);
+      count(current.makeDirectory(name, 0755) ? Memory.PAGE : 0);
       try {
         current = current.directory(name);
       } catch (OsError e) {

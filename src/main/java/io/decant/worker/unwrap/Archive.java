@@ -1,13 +1,13 @@
 package io.decant.worker.unwrap;
 
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** An archive's regular files, in the order in which they are stored. */
 interface Archive {
   /** A file whose content can be read until the next one is asked for. It needs no closing. */
-  record Member(String name, Source content) {}
+  record Member(String name, ByteSource content) {}
 
   /** Null at the end. */
   @Nullable Member nextFile() throws IOException;

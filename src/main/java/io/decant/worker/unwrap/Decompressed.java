@@ -1,6 +1,6 @@
 package io.decant.worker.unwrap;
 
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Wrapper;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
@@ -24,7 +24,7 @@ final class Decompressed extends Wrapper {
   private boolean betweenMembers;
   private boolean ended;
 
-  Decompressed(Source file, Compression compression, Decoder decoder, long limit) {
+  Decompressed(ByteSource file, Compression compression, Decoder decoder, long limit) {
     super(new Prefetched(file));
     this.compression = compression;
     this.decoder = decoder;
@@ -54,7 +54,7 @@ final class Decompressed extends Wrapper {
     int room = into.remaining();
     betweenMembers = decoder.step(input, into, inputEnded);
     if (!betweenMembers && input.remaining() == unread && into.remaining() == room) {
-      throw Source.truncated(compression.label() + " data");
+      throw ByteSource.truncated(compression.label() + " data");
     }
   }
 

@@ -1,9 +1,9 @@
 package io.decant.worker.unwrap;
 
 import io.decant.worker.format.Formats;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Peeked;
-import io.decant.worker.io.Source;
-import io.decant.worker.io.View;
+import io.decant.worker.io.TransparentWrapper;
 import io.decant.worker.status.Failure;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -12,17 +12,17 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The one disk in an archive. That there is no second is certain only once it is finished. */
-final class DiskMember extends View {
+final class DiskMember extends TransparentWrapper {
   /** Binary files that travel with disks: firmware variables, and what macOS adds. */
   private static final Pattern SIDECAR = Pattern.compile("(?is)\\._.*|\\.DS_Store|.*\\.(nvram|fd)");
 
   private static final int NAMES_SHOWN = 10;
 
-  private final Source file;
+  private final ByteSource file;
   private final Search search;
   private final String name;
 
-  private DiskMember(Source content, String name, Source file, Search search) {
+  private DiskMember(ByteSource content, String name, ByteSource file, Search search) {
     super(content);
     this.name = name;
     this.file = file;
@@ -30,7 +30,8 @@ final class DiskMember extends View {
   }
 
   /** {@code wanted} is a path or a file name; without it, the content decides. */
-  static Source find(Source file, Archive archive, @Nullable String wanted) throws IOException {
+  static ByteSource find(ByteSource file, Archive archive, @Nullable String wanted)
+      throws IOException {
     var search = new Search(archive, wanted);
     Archive.Member disk = search.first();
     return new DiskMember(

@@ -1,9 +1,9 @@
 package io.decant.worker.unwrap;
 
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Checksum;
 import io.decant.worker.io.Digest;
-import io.decant.worker.io.Source;
-import io.decant.worker.io.View;
+import io.decant.worker.io.TransparentWrapper;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
 import java.io.IOException;
@@ -43,7 +43,7 @@ final class OvaManifest {
   }
 
   /** The same content, digested as it is read if the manifest may list it. */
-  Source watch(String name, Source content) throws Failure {
+  ByteSource watch(String name, ByteSource content) throws Failure {
     String entry = listed.get(DiskMember.baseName(name));
     if (entry == null && !(expected && listed.isEmpty())) {
       return content;
@@ -69,8 +69,8 @@ final class OvaManifest {
     }
   }
 
-  private final class Digesting extends View {
-    Digesting(Source content) {
+  private final class Digesting extends TransparentWrapper {
+    Digesting(ByteSource content) {
       super(content);
     }
 

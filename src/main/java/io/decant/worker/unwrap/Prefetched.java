@@ -1,7 +1,7 @@
 package io.decant.worker.unwrap;
 
 import io.decant.worker.io.Background;
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Wrapper;
 import io.decant.worker.os.Memory;
 import java.io.IOException;
@@ -17,7 +17,7 @@ final class Prefetched extends Wrapper {
   private @Nullable Future<ByteBuffer> next;
   private volatile boolean closed;
 
-  Prefetched(Source inner) {
+  Prefetched(ByteSource inner) {
     super(inner);
   }
 

@@ -1,7 +1,7 @@
 package io.decant.worker.unwrap;
 
 import io.decant.protocol.Report;
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
 import java.io.IOException;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A source as Commons Compress reads it. It tells the source's own faults from the parser's. */
 final class SourceStream extends InputStream {
-  private final Source source;
+  private final ByteSource source;
   private final ByteBuffer chunk = Memory.allocate(64 << 10);
   private @Nullable IOException fault;
 
@@ -20,7 +20,7 @@ final class SourceStream extends InputStream {
     T run() throws IOException;
   }
 
-  SourceStream(Source source) {
+  SourceStream(ByteSource source) {
     this.source = source;
   }
 

@@ -2,7 +2,7 @@ package io.decant.worker.unwrap;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.os.Memory;
 import io.decant.worker.os.Names;
 import io.decant.worker.status.Failure;
@@ -32,7 +32,7 @@ final class Tar implements Archive {
       Pattern.compile("(?<=[\\x00\\n])(\\d{1,7}) (?:path|GNU.sparse.name)=");
   private static final Pattern PAX_LINK = Pattern.compile("(?<=[\\x00\\n])(\\d{1,7}) linkpath=");
 
-  private final Source file;
+  private final ByteSource file;
   private final SourceStream stream;
   private final int maxEntries;
   private long nextHeader;
@@ -45,7 +45,7 @@ final class Tar implements Archive {
     }
   }
 
-  Tar(Source file, int maxEntries) {
+  Tar(ByteSource file, int maxEntries) {
     this.file = file;
     this.stream = new SourceStream(file);
     this.maxEntries = maxEntries;
@@ -69,7 +69,7 @@ final class Tar implements Archive {
   @Nullable Item next() throws IOException {
     file.seek(nextHeader);
     if (file.position() < nextHeader || (file.seekable() && nextHeader > file.size())) {
-      throw Source.truncated("tar archive");
+      throw ByteSource.truncated("tar archive");
     }
     Item item = stream.<@Nullable Item>parse("tar archive", this::readHeaders);
     if (item != null && ++entries > maxEntries) {
@@ -84,7 +84,7 @@ final class Tar implements Archive {
         new TarArchiveInputStream(headers, RECORD, ISO_8859_1.name()).getNextEntry();
     if (entry == null) {
       if (headers.seen.size() % RECORD != 0) {
-        throw Source.truncated("tar archive");
+        throw ByteSource.truncated("tar archive");
       }
       return null;
     }

@@ -1,14 +1,14 @@
 package io.decant.worker.unwrap;
 
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.os.Memory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 
 /** One file in a tar archive. What lies between the parts of a sparse one reads as zero. */
-final class TarContent extends Source {
-  private final Source archive;
+final class TarContent extends ByteSource {
+  private final ByteSource archive;
   private final List<Part> parts;
   private final long size;
   private int current;
@@ -20,7 +20,7 @@ final class TarContent extends Source {
     }
   }
 
-  TarContent(Source archive, List<Part> parts, long size) {
+  TarContent(ByteSource archive, List<Part> parts, long size) {
     this.archive = archive;
     this.parts = parts;
     this.size = size;
@@ -59,7 +59,7 @@ final class TarContent extends Source {
     archive.seek(part.stored() + from);
     archive.fill(into);
     if (into.hasRemaining()) {
-      throw Source.truncated("tar archive");
+      throw ByteSource.truncated("tar archive");
     }
   }
 

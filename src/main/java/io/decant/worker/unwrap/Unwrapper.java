@@ -1,8 +1,8 @@
 package io.decant.worker.unwrap;
 
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Peeked;
-import io.decant.worker.io.Source;
-import io.decant.worker.io.View;
+import io.decant.worker.io.TransparentWrapper;
 import io.decant.worker.status.Failure;
 import java.io.Closeable;
 import java.io.IOException;
@@ -23,10 +23,10 @@ public final class Unwrapper implements Closeable {
 
   private final long limit;
   private final List<String> layers = new ArrayList<>();
-  private Source current;
+  private ByteSource current;
 
   /** {@code limit} is the most that any layer may expand to. */
-  public Unwrapper(Source file, long limit) {
+  public Unwrapper(ByteSource file, long limit) {
     this.current = file;
     this.limit = limit;
   }
@@ -75,14 +75,14 @@ public final class Unwrapper implements Closeable {
   }
 
   /** The first file below {@code disk/} in a container image's layer. It closes the layer. */
-  public Optional<Source> containerDisk() throws IOException {
+  public Optional<ByteSource> containerDisk() throws IOException {
     Peeked layer = decompress();
     var tar = new Tar(layer, MAX_LAYER_ENTRIES);
     for (Archive.Member file = tar.nextFile(); file != null; file = tar.nextFile()) {
       boolean isWhiteout = DiskMember.baseName(file.name()).startsWith(".wh.");
       if (file.name().matches("(\\./)?disk/.+") && !isWhiteout) {
         return Optional.of(
-            new View(file.content()) {
+            new TransparentWrapper(file.content()) {
               @Override
               public void finish() throws IOException {
                 layer.finish();

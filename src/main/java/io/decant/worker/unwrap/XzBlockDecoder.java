@@ -1,6 +1,6 @@
 package io.decant.worker.unwrap;
 
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
 import java.nio.ByteBuffer;
@@ -174,7 +174,7 @@ final class XzBlockDecoder implements Decoder {
 
   private static ByteBuffer peek(ByteBuffer in, int bytes) throws Failure {
     if (in.remaining() < bytes) {
-      throw Source.truncated("xz data");
+      throw ByteSource.truncated("xz data");
     }
     return in.slice(in.position(), bytes);
   }

@@ -1,6 +1,6 @@
 package io.decant.worker.unwrap;
 
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.status.Failure;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -31,7 +31,7 @@ final class Zip implements Archive {
   private int entries;
   private long expanded;
 
-  Zip(Source file, int maxEntries, long limit) {
+  Zip(ByteSource file, int maxEntries, long limit) {
     this.stream = new SourceStream(file);
     this.zip = new ZipArchiveInputStream(new BufferedInputStream(stream, 64 << 10));
     this.maxEntries = maxEntries;
@@ -84,7 +84,7 @@ final class Zip implements Archive {
         entry.getName() + " in the zip archive " + problem + ", which is not supported");
   }
 
-  private final class Content extends Source {
+  private final class Content extends ByteSource {
     private final ZipArchiveEntry entry;
     private final long size;
     private final CRC32 crc = new CRC32();

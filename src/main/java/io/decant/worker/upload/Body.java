@@ -6,7 +6,7 @@ import io.decant.protocol.Report;
 import io.decant.protocol.UploadWire;
 import io.decant.protocol.Wire;
 import io.decant.worker.copy.TlsSession;
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
 import io.decant.worker.status.Log;
@@ -18,7 +18,7 @@ import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 
 /** One upload's bytes. They end only where the proxy says that the client's did. */
-final class Body extends Source {
+final class Body extends ByteSource {
   /** Longer than the proxy bears with a silent client, so that the proxy is the one to give up. */
   private static final Duration SILENCE = Duration.ofMinutes(2);
 

@@ -10,7 +10,8 @@ import io.decant.worker.status.Progress;
 import java.io.IOException;
 
 /**
- * Takes uploads until one fills the volume. One that fails is answered, and the next may follow.
+ * Takes uploads until one fills the volume. One that fails is answered, and the next may follow,
+ * unless the fault is the volume's.
  */
 public final class UploadServer {
   /** The import pipeline, aimed at the job's volume. */
@@ -22,19 +23,19 @@ public final class UploadServer {
 
   public static void run(Job.Upload job, Intake intake, Progress progress) throws IOException {
     // A volume that can take no upload says so before anyone has sent one.
-    try (Disk disk = Disk.forImport(job.target())) {
-      if (disk.isFilled()) {
-        return;
-      }
-    }
+    Disk.forImport(job.target()).close();
     progress.waiting("Waiting for an upload.");
-    try (var door = new Door(job, progress)) {
+    try (var listener = new UploadListener(job, progress)) {
       while (true) {
-        Body body = door.next();
+        Body body = listener.next();
         Report verdict = receive(body, intake, progress);
         body.answer(verdict);
         if (verdict.state() == Report.State.SUCCEEDED) {
           return;
+        }
+        if (verdict.reason().equals(Failure.NOT_EMPTY)
+            || verdict.reason().equals(Failure.VOLUME_DAMAGED)) {
+          throw new Failure(verdict.state(), verdict.reason(), verdict.message());
         }
         progress.reset();
         progress.notice(

@@ -1,5 +1,6 @@
 package io.decant.e2e.cron;
 
+import io.decant.api.Annotations;
 import io.decant.api.Condition;
 import io.decant.api.DataImportCron;
 import io.decant.api.DataSource;
@@ -65,7 +66,7 @@ record Cron(Sandbox sandbox, String name) {
     resource()
         .patch(
             PatchContext.of(PatchType.JSON_MERGE),
-            "{\"metadata\": {\"annotations\": {\"" + DataImportCron.POLL_NOW + "\": \"\"}}}");
+            "{\"metadata\": {\"annotations\": {\"" + Annotations.POLL_NOW + "\": \"\"}}}");
   }
 
   String importOf(String hash) {

@@ -155,7 +155,7 @@ class CronClusterTest {
     cron.pollNow();
     String latest = cron.awaitImportAfter("");
     cron.pollNow();
-    Await.until("the poll", () -> !Meta.has(cron.resource().require(), DataImportCron.POLL_NOW));
+    Await.until("the poll", () -> !Meta.has(cron.resource().require(), Annotations.POLL_NOW));
     assertThat(cron.dataVolumes())
         .as("the same ETag is not imported again")
         .containsExactly(latest);

@@ -220,7 +220,7 @@ class DataVolumeClusterTest {
     assertThat(signIn.awaitPhase("Failed").awaitCondition("Running", "Error").message())
         .contains("text/html");
     assertThat(small.awaitPhase("Failed").awaitCondition("Running", "Error").message())
-        .contains("too small to contain image", "4194304");
+        .contains("too small to contain image", "needs 4Mi", "Ask for a larger size");
     assertThat(signIn.claim().phase()).isEqualTo("Pending");
     Leaks.awaitNone(signIn.claim(), small.claim());
   }

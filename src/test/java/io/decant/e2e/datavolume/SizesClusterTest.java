@@ -89,7 +89,7 @@ class SizesClusterTest {
     assertThat(Claims.requestedBytes(fitting.claim().get()))
         .isEqualTo(Sizes.required(Disk.SIZE, 0.06));
     assertThat(huge.awaitPhase("Failed").awaitCondition("Ready", "SizeRequired").message())
-        .contains("101.0 GiB", "100.0 GiB");
+        .contains("101Gi", "100Gi");
     Leaks.awaitNone(Meta.uid(huge.get()));
   }
 

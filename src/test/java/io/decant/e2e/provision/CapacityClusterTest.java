@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
-import io.decant.cluster.Pods;
+import io.decant.api.Meta;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.Disk;
+import io.decant.e2e.support.FileServer;
 import io.decant.e2e.support.NodeAgent;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
+import io.decant.e2e.support.Transfers;
+import io.decant.kube.Pods;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.List;
@@ -27,6 +31,9 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @Execution(ExecutionMode.SAME_THREAD)
 class CapacityClusterTest {
   private static final Map<String, String> SMALL = Map.of("pool", "small");
+
+  private static final String FILL =
+      "cd /mnt/greedy; n=0; for size in 64M 1M 4k; do while fallocate -l $size $((n += 1)); do :; done; done; stat -f -c %a .";
 
   private final Sandbox sandbox;
 
@@ -61,7 +68,7 @@ class CapacityClusterTest {
     assertThat(Volumes.node(first.awaitBound())).isNotEqualTo(Volumes.node(second.awaitBound()));
     assertThat(waiting.awaitEvent("InsufficientCapacity").getMessage())
         .matches(
-            "Node .*: 600 MiB are needed, but pool small has 9\\d\\d MiB, of which 600 MiB are promised.");
+            "Node .*: 600 MiB are needed, but pool small has 9\\d\\d MiB, of which 600 MiB are promised. Free space .*");
     Volumes.resize(second, "1200Mi");
     assertThat(second.awaitEvent("VolumeResizeFailed").getMessage()).contains("600 MiB are needed");
     assertThat(waiting.phase()).isEqualTo("Pending");
@@ -115,12 +122,31 @@ class CapacityClusterTest {
   }
 
   @Test
+  void anImportOutwaitsANeighbourWhoFillsThePool(FileServer server) {
+    String storageClass = sandbox.localClass(SMALL, _ -> {});
+    Claim greedy = sandbox.claim("greedy").storageClass(storageClass).on(Cluster.nodeA()).create();
+    Claim target = sandbox.claim("target").storageClass(storageClass).on(Cluster.nodeA()).create();
+    target.awaitBound();
+    sandbox.shell().mount(greedy).run(FILL);
+    var disk = new Disk(42);
+
+    target.annotate(Annotations.IMPORT + "endpoint", server.serve("disk", disk.bytes()));
+    target.await(
+        "a fault",
+        now ->
+            Meta.is(now, Annotations.STATE, "Error") || Meta.is(now, Annotations.STATE, "Failed"));
+
+    assertThat(target.annotation(Annotations.MESSAGE))
+        .contains("Pool small on node " + Cluster.nodeA() + " is full");
+    greedy.delete();
+    disk.assertIn(Transfers.follow(target));
+  }
+
+  @Test
   void aVolumeIsDeletedFromAFullPool() {
     String storageClass = sandbox.localClass(SMALL, _ -> {});
     Claim greedy = sandbox.claim("greedy").storageClass(storageClass).on(Cluster.nodeA()).create();
-    String fill =
-        "cd /mnt/greedy; n=0; for size in 64M 1M 4k; do while fallocate -l $size $((n += 1)); do :; done; done; stat -f -c %a .";
-    assertThat(sandbox.shell().mount(greedy).run(fill)).endsWith("\n0");
+    assertThat(sandbox.shell().mount(greedy).run(FILL)).endsWith("\n0");
     Claim next = sandbox.claim("next").storageClass(storageClass).on(Cluster.nodeA()).create();
     assertThat(next.awaitEvent("InsufficientCapacity").getMessage()).contains("0 MiB are free");
 

@@ -106,8 +106,7 @@ class LocalCloneClusterTest {
 
     assertThat(elsewhere.awaitEvent("CloneNodeConflict").getMessage())
         .contains(node, Cluster.nodeB());
-    assertThat(smaller.awaitEvent("ProvisioningFailed").getMessage())
-        .contains("32.0 MiB", "64.0 MiB");
+    assertThat(smaller.awaitEvent("ProvisioningFailed").getMessage()).contains("32Mi", "64Mi");
     assertThat(device.awaitEvent("ProvisioningFailed").getMessage()).contains("volume mode");
     assertThat(foreign.awaitEvent("ProvisioningFailed").getMessage())
         .contains("another storage class");

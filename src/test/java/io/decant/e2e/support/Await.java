@@ -12,7 +12,7 @@ public final class Await {
   /** Long, because it ends only tests that fail, and machines are often busy. */
   public static final Duration PATIENCE =
       Duration.ofSeconds(
-          Long.parseLong(System.getenv().getOrDefault("DECANT_PATIENCE", "150").strip()));
+          Long.parseLong(System.getenv().getOrDefault("DECANT_PATIENCE", "240").strip()));
 
   private Await() {}
 

@@ -8,8 +8,13 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.TypedLocalObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Resource;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import tools.jackson.databind.json.JsonMapper;
 
 /** A claim that a test made. Every method reads the cluster afresh. */
 public record Claim(Sandbox sandbox, String name, boolean block) {
@@ -34,6 +39,20 @@ public record Claim(Sandbox sandbox, String name, boolean block) {
         .edit(
             claim ->
                 claim.edit().editMetadata().addToAnnotations(key, value).endMetadata().build());
+  }
+
+  /** Changes several annotations in one write, as that client; null removes one. */
+  public void annotateAs(KubernetesClient client, String... keysAndValues) {
+    Map<String, String> annotations = new HashMap<>();
+    for (int at = 0; at < keysAndValues.length; at += 2) {
+      annotations.put(keysAndValues[at], keysAndValues[at + 1]);
+    }
+    client
+        .resource(get())
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            "{\"metadata\": {\"annotations\": %s}}"
+                .formatted(JsonMapper.shared().writeValueAsString(annotations)));
   }
 
   public String phase() {

@@ -116,6 +116,21 @@ public final class Cluster {
     podsOf(CONTROLLER).forEach(pod -> ADMIN.resource(pod).withGracePeriod(0).delete());
   }
 
+  /** Runs the action while no controller does. A test that does this must be {@code @Isolated}. */
+  public static void withoutController(Runnable action) {
+    var deployment = ADMIN.apps().deployments().inNamespace(NAMESPACE).withName(CONTROLLER);
+    var pods = ADMIN.pods().inNamespace(NAMESPACE).withLabel("app.kubernetes.io/name", CONTROLLER);
+    int replicas = deployment.require().getSpec().getReplicas();
+    try {
+      deployment.scale(0);
+      Await.until("the controller to stop", () -> pods.list().getItems().isEmpty());
+      action.run();
+    } finally {
+      deployment.scale(replicas);
+      controller();
+    }
+  }
+
   /** Shows every version of the objects, until the result is closed. */
   public static <T> Watch watch(Informable<T> objects, Consumer<T> observer) {
     // An informer lists first, which spares it a kind of watch that older etcds cannot serve.

@@ -1,6 +1,6 @@
 package io.decant.e2e.support;
 
-import io.decant.api.Json;
+import io.decant.api.Serialization;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.URI;
@@ -32,9 +32,19 @@ public final class ControllerHttp implements AutoCloseable {
     return http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join();
   }
 
+  public JsonNode post(String path, String json) {
+    var request =
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + forward.getLocalPort() + path))
+            .header("Content-Type", "application/json")
+            .POST(HttpRequest.BodyPublishers.ofString(json));
+    return Serialization.SERIALIZATION.unmarshal(
+        http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString()).join().body(),
+        JsonNode.class);
+  }
+
   /** The body, whatever the status. */
   public JsonNode json(String path, String token) {
-    return Json.SERIALIZATION.unmarshal(get(path, token).body(), JsonNode.class);
+    return Serialization.SERIALIZATION.unmarshal(get(path, token).body(), JsonNode.class);
   }
 
   /** The sum of a metric's series whose labels hold all these texts. */

@@ -87,6 +87,10 @@ public final class Disk {
   }
 
   public String checksum() {
+    return checksum(bytes);
+  }
+
+  public static String checksum(byte[] bytes) {
     try {
       return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
     } catch (NoSuchAlgorithmException impossible) {

@@ -4,14 +4,18 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import java.io.ByteArrayInputStream;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -58,6 +62,35 @@ public final class FileServer implements AutoCloseable {
 
   public HttpHandler file(byte[] content) {
     return exchange -> send(exchange, content.length, new ByteArrayInputStream(content));
+  }
+
+  /**
+   * Slow enough for a worker to save checkpoints, and it withholds the last quarter until the latch
+   * opens.
+   */
+  public HttpHandler stalling(byte[] content, CountDownLatch rest) {
+    return exchange -> {
+      Matcher range = RANGE.matcher(String.valueOf(exchange.getRequestHeaders().getFirst("Range")));
+      exchange.setStreams(
+          null,
+          new FilterOutputStream(exchange.getResponseBody()) {
+            private long sent = range.matches() ? Long.parseLong(range.group(1)) : 0;
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+              try {
+                sent += length;
+                var _ =
+                    rest.await(
+                        sent > content.length / 4 * 3L ? 600_000 : 40, TimeUnit.MILLISECONDS);
+              } catch (InterruptedException stopped) {
+                throw new InterruptedIOException();
+              }
+              out.write(bytes, offset, length);
+            }
+          });
+      file(content).handle(exchange);
+    };
   }
 
   /** Answers 404 until something is served under that name. */

@@ -255,16 +255,7 @@ class AdministrationClusterTest {
 
   @Test
   void decantDoesNothingWhileUpstreamRuns(Sandbox sandbox, FileServer server) {
-    HasMetadata binding =
-        sandbox.create(
-            """
-        apiVersion: rbac.authorization.k8s.io/v1
-        kind: ClusterRoleBinding
-        metadata: {name: cdi-sa}
-        roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cdi}
-        subjects: [{kind: ServiceAccount, namespace: %s, name: default}]
-        """
-                .formatted(sandbox.namespace()));
+    HasMetadata binding = UpstreamImporter.bindIn(sandbox);
     Claim claim;
     try (Shell.Session upstream = sandbox.shell().start()) {
       Await.until(

@@ -287,8 +287,8 @@ class AuthorizationClusterTest {
 
     // Nor does a claim get a volume by saying that it was filled for it.
     String theirVolume = Meta.name(source.awaitBound());
-    annotate(target, Annotations.FILLED_VOLUME, theirVolume);
-    target.awaitAnnotation(Annotations.FILLED_VOLUME, "");
+    annotate(target, "decant.io/filledVolume", theirVolume);
+    target.awaitAnnotation("decant.io/filledVolume", "");
     target.delete();
     assertThat(Claims.reservedFor(source.awaitBound(), source.get())).isTrue();
     assertThat(Meta.deleting(impostor.get())).isFalse();

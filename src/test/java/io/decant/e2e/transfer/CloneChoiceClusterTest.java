@@ -51,8 +51,7 @@ class CloneChoiceClusterTest {
                 source)
             .create();
 
-    assertThat(small.awaitEvent("CloneValidationFailed").getMessage())
-        .contains("33554432", "67108864");
+    assertThat(small.awaitEvent("CloneValidationFailed").getMessage()).contains("32Mi", "64Mi");
     assertThat(classless.awaitEvent("ErrClaimNotValid").getMessage()).contains("storage class");
     assertThat(misspelt.awaitEvent("ErrClaimNotValid").getMessage()).contains("absent");
     unset.awaitAnnotation(Annotations.REASON, "NoStorageClass");

@@ -136,7 +136,11 @@ class CopyClusterTest {
       String used =
           new NodeAgent(Cluster.nodeB())
               .run("du -sk /var/lib/decant/*/volumes/$1 | cut -f1", Meta.name(copy.awaitBound()));
-      assertThat(Integer.parseInt(used)).as("KiB that %s takes", copy.name()).isBetween(1024, 2048);
+      // A device's whole size is reserved, so only a file shows its holes.
+      int least = copy.block() ? 64 << 10 : 1024;
+      assertThat(Integer.parseInt(used))
+          .as("KiB that %s takes", copy.name())
+          .isBetween(least, least + 1024);
     }
   }
 

@@ -10,6 +10,7 @@ import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.Leaks;
+import io.decant.e2e.support.NodeShell;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Shell;
@@ -21,15 +22,6 @@ import org.junit.jupiter.api.Test;
 /** Real faults in the middle of a copy between two nodes. */
 @OnCluster
 class CopyFaultsClusterTest {
-  /** Freezes the receiving worker once it has written 16 MiB, and prints its process id. */
-  private static final String FREEZE =
-      """
-      until pid=$(grep -ls "HOSTNAME=$1" /proc/[0-9]*/environ | cut -d/ -f3 | while read -r p; do
-            [ "$(cat /proc/$p/comm)" != java ] || echo $p; done | grep .); do sleep 0.1; done
-      until [ "$(du -sm /proc/$pid/root/mnt/target/ | cut -f1)" -gt 16 ]; do sleep 0.01; done
-      kill -STOP $pid; echo $pid
-      """;
-
   private static final String FINGERPRINT = "; cksum <disk.img; stat -c %s disk.img";
 
   @Test
@@ -42,12 +34,12 @@ class CopyFaultsClusterTest {
             .mount(source)
             .run("cd /mnt/source; head -c 160M /dev/urandom >disk.img" + FINGERPRINT);
     List<Claim> copies = new ArrayList<>();
-    try (Shell.Session node = onNode(sandbox, Cluster.nodeB())) {
+    try (Shell.Session node = NodeShell.start(sandbox, Cluster.nodeB())) {
       for (String fault : List.of("receiver", "sender", "link")) {
         Claim copy =
             copying(sandbox.claim(fault).size("200Mi").on(Cluster.nodeB()), source).create();
         String uid = Meta.uid(copy.get());
-        String receiver = node.run(FREEZE, "clone-target-pod-" + uid);
+        String receiver = NodeShell.freezeReceiver(node, copy);
         copy.awaitAnnotation(Annotations.POD_PHASE, "Running");
         var sender =
             Cluster.admin()
@@ -104,20 +96,5 @@ class CopyFaultsClusterTest {
     copy.awaitAnnotation(Annotations.STATE, "Failed");
     assertThat(copy.annotation(Annotations.MESSAGE)).containsPattern("(?i)space|too small|full");
     assertThat(copy.annotation(Annotations.CLONE_OF)).isEmpty();
-  }
-
-  /** A shell in the node's own process and network namespaces. */
-  private static Shell.Session onNode(Sandbox sandbox, String node) {
-    return sandbox
-        .shell()
-        .asRoot()
-        .on(node)
-        .edit(
-            pod -> {
-              pod.getSpec().setHostPID(true);
-              pod.getSpec().setHostNetwork(true);
-              pod.getSpec().getContainers().getFirst().getSecurityContext().setPrivileged(true);
-            })
-        .start();
   }
 }

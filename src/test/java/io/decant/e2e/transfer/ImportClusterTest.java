@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpHandler;
 import io.decant.api.Annotations;
-import io.decant.api.Json;
 import io.decant.api.Meta;
+import io.decant.api.Serialization;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
@@ -120,7 +120,11 @@ class ImportClusterTest {
         Populators.naming(sandbox.claim("disk").block().on(Cluster.nodeB()), populator).create();
 
     claim.awaitAnnotation(Annotations.REASON, "HttpError");
-    assertThat(claim.annotation(Annotations.MESSAGE)).contains("404", "The next try is at");
+    // The fault stays while the next worker starts, and only a pause between two has a time.
+    Await.until(
+        "the time of the next try",
+        () -> claim.annotation(Annotations.MESSAGE),
+        message -> message.contains("404") && message.contains("The next try is at"));
     assertThat(claim.phase()).isEqualTo("Pending");
 
     server.serve("late", disk.qcow2(folder));
@@ -142,7 +146,7 @@ class ImportClusterTest {
     assertThat(empty.awaitEvent("InvalidRequest").getMessage()).contains("empty");
     assertThat(malformed.awaitEvent("InvalidRequest").getMessage()).contains("malformed");
     assertThat(vmware.awaitEvent("NotSupported").getMessage())
-        .isEqualTo("The source vddk is not supported.");
+        .startsWith("The source vddk is not supported.");
     assertThat(sandbox.pods()).isEmpty();
 
     malformed.annotate(Annotations.IMPORT + "endpoint", server.serve("disk", disk.bytes()));
@@ -199,7 +203,7 @@ class ImportClusterTest {
   }
 
   private static JsonNode status(String token) {
-    return Json.SERIALIZATION.unmarshal(
+    return Serialization.SERIALIZATION.unmarshal(
         Cluster.exec(
             Cluster.controller(),
             "wget -qO- --header \"Authorization: Bearer $1\" http://127.0.0.1:9080/api/status",

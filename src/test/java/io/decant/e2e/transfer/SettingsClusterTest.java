@@ -6,24 +6,30 @@ import static io.decant.e2e.support.Transfers.importing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.api.Annotations;
-import io.decant.cluster.Pods;
+import io.decant.api.Meta;
 import io.decant.e2e.storage.TestStorage;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.Disk;
+import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.FileServer;
 import io.decant.e2e.support.History;
 import io.decant.e2e.support.Leaks;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
+import io.decant.kube.Pods;
 import io.fabric8.kubernetes.api.model.EnvVar;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
@@ -66,6 +72,77 @@ class SettingsClusterTest {
       disk.assertIn(running, second, clone);
       Leaks.awaitNone(clone);
     } finally {
+      configure(Map.of());
+    }
+  }
+
+  @Test
+  void importsThatNeverEndHoldUpOnlyTheirOwnNamespace(
+      Sandbox greedy, Sandbox quiet, FileServer server) {
+    var never = new CountDownLatch(1);
+    String endless = server.serve("endless", disk.halting(never));
+    String url = server.serve("disk", disk.bytes());
+    configure(
+        Map.of(
+            "decant.transfers.per.node",
+            "2",
+            "decant.transfers.per.source",
+            "2",
+            "decant.transfers.turn.within",
+            "15s"));
+    try (var claims = new History<>(quiet, PersistentVolumeClaim.class)) {
+      Claim source = greedy.claim("source").on(Cluster.nodeA()).create();
+      source.awaitBound();
+      for (String name : List.of("first", "second")) {
+        Claim claim =
+            importing(greedy.claim(name).on(Cluster.nodeA()), endless)
+                .create()
+                .awaitAnnotation(Annotations.POD_PHASE, "Running");
+        Cluster.admin()
+            .pods()
+            .inNamespace(greedy.namespace())
+            .withName(claim.annotation(Annotations.IMPORT_POD))
+            .patch(
+                PatchContext.of(PatchType.JSON_MERGE),
+                "{\"metadata\": {\"annotations\": {\"decant.io/turn\": \"x,%s\"}}}"
+                    .formatted(Cluster.nodeB()));
+      }
+      Claim clone = greedy.claim("clone").on(Cluster.nodeA()).cloneOf(source).create();
+
+      follow(importing(quiet.claim("idle-node").on(Cluster.nodeB()), url).create());
+      assertThat(claims.changes("idle-node", Annotations.REASON)).doesNotContain("Queued");
+      disk.assertIn(follow(importing(quiet.claim("busy-node").on(Cluster.nodeA()), url).create()));
+      assertThat(clone.awaitEvent("Queued").getMessage()).contains("2 on node " + Cluster.nodeA());
+      assertThat(clone.phase()).isEqualTo("Pending");
+      never.countDown();
+      clone.awaitBound();
+
+      var measured = new CountDownLatch(1);
+      String unsized =
+          Dv.fromUrl(
+                  server.serve(
+                      "unsized",
+                      exchange -> {
+                        Await.until("the test to go on", () -> measured.getCount() == 0);
+                        server.file(disk.bytes()).handle(exchange);
+                      }))
+              + Dv.storage("decant-local", "");
+      List<Dv> volumes =
+          Stream.of("a", "b", "c").map(name -> Dv.create(greedy, name, unsized)).toList();
+      Await.until(
+          "one to be queued",
+          () ->
+              volumes.stream()
+                  .anyMatch(volume -> volume.get().status().toString().contains("Queued")));
+      Await.asserted(
+          () ->
+              assertThat(greedy.pods())
+                  .filteredOn(pod -> Meta.name(pod).startsWith("size-detection-"))
+                  .hasSize(2));
+      measured.countDown();
+      volumes.forEach(Dv::claim);
+    } finally {
+      never.countDown();
       configure(Map.of());
     }
   }

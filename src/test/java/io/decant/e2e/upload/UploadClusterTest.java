@@ -49,6 +49,33 @@ class UploadClusterTest {
   }
 
   @Test
+  void aPartOfAFileIsNeverTakenForADisk() throws IOException {
+    Claim claim =
+        Dv.create(
+                sandbox,
+                "disk",
+                "source: {upload: {}}, " + Dv.storage("decant-local", "16Mi"),
+                Dv.NOW)
+            .awaitPhase("UploadReady")
+            .claim();
+    Path file = Files.write(folder.resolve("disk.raw"), disk.bytes());
+    String token = Curl.token(claim);
+
+    for (List<String> part :
+        List.of(
+            List.of("-C", "1048576"),
+            List.of("-H", "Content-Range: bytes 0-4194303/8388608"),
+            List.of("-H", "Content-Range: bytes 0-4194303/*"),
+            List.of("-H", "Upload-Offset: 1048576"),
+            List.of("-H", "Upload-Length: 8388608"))) {
+      assertRefused(curl.upload(SYNC, token, file, part.toArray(String[]::new)), 400, "whole file");
+    }
+
+    assertThat(curl.upload(SYNC, token, file, "-C", "-").status()).isEqualTo(200);
+    disk.assertIn(claim.awaitAnnotation(Annotations.STATE, "Succeeded"));
+  }
+
+  @Test
   void aDataVolumeTakesUploadsUntilOneIsWhole() throws IOException {
     Dv volume =
         Dv.create(

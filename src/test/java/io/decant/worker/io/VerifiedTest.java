@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.decant.worker.status.Failure;
-import io.decant.worker.support.Lab;
+import io.decant.worker.support.WorkerFixture;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
@@ -18,7 +18,7 @@ class VerifiedTest {
   @ValueSource(strings = {"MD5", "SHA-1", "SHA-256", "SHA-512"})
   void aDigestResumesFromTheMiddleOfABlock(String algorithm)
       throws IOException, GeneralSecurityException {
-    byte[] file = Lab.noise(1, 5000);
+    byte[] file = WorkerFixture.noise(1, 5000);
     var checksum =
         Checksum.parse(
             algorithm.replace("-", "")

@@ -3,12 +3,12 @@ package io.decant.worker.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Progress;
-import io.decant.worker.support.Lab;
-import io.decant.worker.support.Server;
-import io.decant.worker.support.Sources;
+import io.decant.worker.support.ImageServer;
+import io.decant.worker.support.ImageSourceBuilder;
+import io.decant.worker.support.WorkerFixture;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -16,10 +16,10 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class ParallelRangesTest {
-  private final byte[] file = Lab.noise(1, 40 * Lab.MIB + 17);
+  private final byte[] file = WorkerFixture.noise(1, 40 * WorkerFixture.MIB + 17);
 
   /** A first connection that trickles, which is what calls for more. */
-  private void trickle(Server.Exchange exchange) throws IOException, InterruptedException {
+  private void trickle(ImageServer.Exchange exchange) throws IOException, InterruptedException {
     exchange.fileUpTo(file, 0);
     for (int at = 0; at < file.length; at += 1000) {
       Thread.sleep(20);
@@ -27,24 +27,24 @@ class ParallelRangesTest {
     }
   }
 
-  private static Source open(Server server) throws IOException {
-    var http = new Http(Sources.http("").build(), Lab.HASTY, new Progress());
+  private static ByteSource open(ImageServer server) throws IOException {
+    var http = new Http(ImageSourceBuilder.http("").build(), WorkerFixture.HASTY, new Progress());
     var request = new Http.Request(Urls.parse(server.url("/")), Map.of(), Credentials.NONE);
     return new ParallelRanges(new HttpSource(http, request, false), 0, Duration.ofMillis(50));
   }
 
   @Test
   void aSlowConnectionGivesWayToRangesThatSurviveDropsAndJumps() throws IOException {
-    try (var server = new Server()) {
+    try (var server = new ImageServer()) {
       server.answer(
           exchange -> {
             if (server.requests().size() == 1) {
               trickle(exchange);
             } else {
-              exchange.fileUpTo(file, exchange.start() + 4 * Lab.MIB);
+              exchange.fileUpTo(file, exchange.start() + 4 * WorkerFixture.MIB);
             }
           });
-      try (Source source = open(server)) {
+      try (ByteSource source = open(server)) {
         ByteBuffer all = Memory.allocate(file.length + 1);
         source.fill(all);
         assertThat(all.flip().mismatch(ByteBuffer.wrap(file))).isEqualTo(-1);
@@ -59,7 +59,7 @@ class ParallelRangesTest {
 
   @Test
   void aRangeOfAnotherVersionIsRefused() throws IOException {
-    try (var server = new Server()) {
+    try (var server = new ImageServer()) {
       server.answer(
           exchange -> {
             if (server.requests().size() == 1) {
@@ -68,7 +68,7 @@ class ParallelRangesTest {
               exchange.file(new byte[file.length]);
             }
           });
-      try (Source source = open(server)) {
+      try (ByteSource source = open(server)) {
         assertThatThrownBy(() -> source.fill(Memory.allocate(file.length)))
             .hasMessageContaining("changed while");
       }

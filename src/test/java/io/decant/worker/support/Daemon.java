@@ -9,16 +9,16 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A real server that a test starts. Its output goes to a file in the lab. */
+/** A real server that a test starts. Its output goes to a file in the fixture. */
 public final class Daemon implements AutoCloseable {
   private final Process process;
 
   /** Returns once the script, which must end by {@code exec}, listens on the port. */
-  public Daemon(Lab lab, String address, int port, String script) throws IOException {
-    Path log = lab.path("daemon-" + port + ".log");
+  public Daemon(WorkerFixture fixture, String address, int port, String script) throws IOException {
+    Path log = fixture.path("daemon-" + port + ".log");
     process =
         new ProcessBuilder("bash", "-euc", script)
-            .directory(lab.path("").toFile())
+            .directory(fixture.path("").toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();

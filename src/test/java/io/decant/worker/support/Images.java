@@ -40,21 +40,21 @@ public final class Images {
   private Images() {}
 
   /** Writes {@code image} with a seeded size, layout and history, and returns how it was made. */
-  public static String random(Lab lab, Kind kind, long seed) {
+  public static String random(WorkerFixture fixture, Kind kind, long seed) {
     var random = new SplittableRandom(seed);
     int size = 512 * random.nextInt(2048, 16_384);
     byte[] disk = new byte[size];
     for (int i = random.nextInt(1, 6); i > 0; i--) {
       int length = random.nextInt(1, 200_000);
       int at = i == 1 ? size - length : random.nextInt(size - length);
-      System.arraycopy(Lab.noise(seed + i, length), 0, disk, at, length);
+      System.arraycopy(WorkerFixture.noise(seed + i, length), 0, disk, at, length);
       Arrays.fill(disk, at, at + length / 2, (byte) i);
     }
     if (kind == Kind.VMDK_EXPORT) {
-      lab.write("image", exportedVmdk(disk));
+      fixture.write("image", exportedVmdk(disk));
       return "an export of " + size + " bytes";
     }
-    lab.write("source.raw", disk);
+    fixture.write("source.raw", disk);
     String options = options(kind, random);
     var script =
         new StringBuilder(
@@ -75,7 +75,7 @@ public final class Images {
       }
       script.append(" image\n");
     }
-    lab.sh(script.toString());
+    fixture.sh(script.toString());
     return script.toString();
   }
 

@@ -8,11 +8,11 @@ import java.nio.file.Path;
 
 /** The worker as the image installs it, in a folder that any user may run it from. */
 public final class Installation {
-  private final Lab lab;
+  private final WorkerFixture fixture;
 
-  public Installation(Lab lab) {
-    this.lab = lab;
-    lab.sh(
+  public Installation(WorkerFixture fixture) {
+    this.fixture = fixture;
+    fixture.sh(
         """
         chmod 755 .; mkdir -p home/{bin,lib/worker}; ln -s "$2" home/jre
         cp "$1/src/main/image/bin/decant-worker" home/bin/
@@ -29,14 +29,14 @@ public final class Installation {
 
   /** Runs a script in which {@code decant-worker} is a command; returns all that it printed. */
   public String sh(String script, String... arguments) {
-    return lab.sh("exec 2>&1; PATH=$PWD/home/bin:$PATH; " + script, arguments);
+    return fixture.sh("exec 2>&1; PATH=$PWD/home/bin:$PATH; " + script, arguments);
   }
 
   /** Runs a job as a pod would, behind the words of {@code prefix}. */
-  public Lab.Result run(String prefix, Job job, Target target) {
+  public WorkerFixture.Result run(String prefix, Job job, Target target) {
     String output =
         sh("DECANT_JOB=$1 " + prefix + " decant-worker 2>/dev/null || true", Wire.encode(job));
-    return new Lab.Result(
+    return new WorkerFixture.Result(
         Wire.report(output.lines().toList().getLast()).orElseThrow(),
         Path.of(target.volume().path()));
   }

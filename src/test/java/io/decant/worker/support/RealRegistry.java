@@ -4,16 +4,16 @@ import java.io.IOException;
 
 /** Debian's docker-registry, over plain HTTP and open to all unless its settings say otherwise. */
 public final class RealRegistry implements AutoCloseable {
-  private final Lab lab;
+  private final WorkerFixture fixture;
   private final String host;
   private final Daemon daemon;
 
   /** {@code settings} are assignments to the registry's {@code REGISTRY_*} variables. */
-  public RealRegistry(Lab lab, String address, String settings) throws IOException {
+  public RealRegistry(WorkerFixture fixture, String address, String settings) throws IOException {
     int port = Daemon.freePort();
-    this.lab = lab;
+    this.fixture = fixture;
     this.host = address + ":" + port;
-    lab.mount(
+    fixture.mount(
         "registry",
         "config.yml",
         "{version: 0.1, storage: {filesystem: {rootdirectory: registry/data}}, http: {addr: '"
@@ -21,7 +21,7 @@ public final class RealRegistry implements AutoCloseable {
             + "'}}");
     this.daemon =
         new Daemon(
-            lab, address, port, settings + " exec docker-registry serve registry/config.yml");
+            fixture, address, port, settings + " exec docker-registry serve registry/config.yml");
   }
 
   public String host() {
@@ -30,7 +30,7 @@ public final class RealRegistry implements AutoCloseable {
 
   /** Pushes a file as the container disk {@code os:1}, with an environment that gives one label. */
   public void push(String file, String scheme, String curlOptions) {
-    lab.sh(
+    fixture.sh(
         """
         base=$2/v2/os; rm -rf root; mkdir -p root/disk; install -m 444 "$1" root/disk/image
         tar -C root -cf layer disk; gzip -kf layer

@@ -33,14 +33,14 @@ public final class Stores {
   }
 
   /** Serves any repository to a token that its own service gives to {@code user:secret}. */
-  public static final class Registry implements Server.Handler {
+  public static final class Registry implements ImageServer.Handler {
     public static final String LOGIN =
         Base64.getEncoder().encodeToString("user:secret".getBytes(UTF_8));
 
     private final Map<String, byte[]> content = new ConcurrentHashMap<>();
-    private final Server server;
+    private final ImageServer server;
 
-    public Registry(Server server) {
+    public Registry(ImageServer server) {
       this.server = server;
     }
 
@@ -71,7 +71,7 @@ public final class Stores {
     }
 
     @Override
-    public void handle(Server.Exchange exchange) throws IOException {
+    public void handle(ImageServer.Exchange exchange) throws IOException {
       String authorization = exchange.header("Authorization");
       byte[] found = content.get(exchange.target().replaceFirst(".*/", ""));
       if (exchange.target().matches("/token\\?scope=repository:.+:pull&service=test")) {
@@ -94,11 +94,11 @@ public final class Stores {
   }
 
   /** Exchanges a service account's signed JWT for a token, and serves one object to that token. */
-  public static final class Gcs implements Server.Handler {
+  public static final class Gcs implements ImageServer.Handler {
     private static final String EMAIL = "reader@project.iam.gserviceaccount.com";
 
     private final KeyPair keys;
-    private final Server server;
+    private final ImageServer server;
     private final byte[] object;
     private final AtomicInteger generation = new AtomicInteger();
 
@@ -106,7 +106,7 @@ public final class Stores {
 
     private record Claims(String iss, String scope, String aud, long iat, long exp) {}
 
-    public Gcs(Server server, byte[] object) throws GeneralSecurityException {
+    public Gcs(ImageServer server, byte[] object) throws GeneralSecurityException {
       var generator = KeyPairGenerator.getInstance("RSA");
       generator.initialize(2048);
       this.keys = generator.generateKeyPair();
@@ -136,7 +136,7 @@ public final class Stores {
     }
 
     @Override
-    public void handle(Server.Exchange exchange) throws IOException, GeneralSecurityException {
+    public void handle(ImageServer.Exchange exchange) throws IOException, GeneralSecurityException {
       if (exchange.method().equals("POST")) {
         boolean valid =
             isValid(URLDecoder.decode(exchange.body(), UTF_8))

@@ -3,11 +3,11 @@ package io.decant.worker.unwrap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.decant.worker.io.Source;
+import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.StreamSource;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
-import io.decant.worker.support.Lab;
+import io.decant.worker.support.WorkerFixture;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -25,9 +25,9 @@ class XzTest {
 
   private static ByteBuffer decode(byte[] file, int cores) throws IOException {
     var stream = new StreamSource(new ByteArrayInputStream(file), file.length);
-    try (Source source =
+    try (ByteSource source =
         new Decompressed(stream, Compression.XZ, XzDecoder.forCores(cores), Long.MAX_VALUE)) {
-      ByteBuffer all = Memory.allocate(7 * Lab.MIB);
+      ByteBuffer all = Memory.allocate(7 * WorkerFixture.MIB);
       source.fill(all);
       return all.flip();
     }
@@ -43,21 +43,22 @@ class XzTest {
         "split -b 2500k --filter='xz -0 --block-size=100k; head -c 8 /dev/zero' disk"
       })
   void everyLayoutGivesTheSameBytes(String script) throws IOException {
-    var lab = new Lab(folder);
-    lab.disk("disk", 1);
-    lab.sh("(" + script + ") >file");
+    var fixture = new WorkerFixture(folder);
+    fixture.disk("disk", 1);
+    fixture.sh("(" + script + ") >file");
     for (int cores : List.of(1, 4)) {
-      assertThat(decode(lab.read("file"), cores).mismatch(ByteBuffer.wrap(lab.read("disk"))))
+      assertThat(
+              decode(fixture.read("file"), cores).mismatch(ByteBuffer.wrap(fixture.read("disk"))))
           .isEqualTo(-1);
     }
   }
 
   @Test
   void noChangedByteOrEarlyEndGoesUnnoticedAmongRepeatedBlocks() {
-    var lab = new Lab(folder);
-    lab.sh(
+    var fixture = new WorkerFixture(folder);
+    fixture.sh(
         "head -c 4k /dev/zero | xz -0 -T2 --block-size=1k >file; echo | xz --lzma2=preset=0,dict=192MiB >wide");
-    byte[] sound = lab.read("file");
+    byte[] sound = fixture.read("file");
     for (int at = 0; at < sound.length; at++) {
       byte[] changed = sound.clone();
       changed[at] ^= 4;
@@ -65,6 +66,6 @@ class XzTest {
       assertThatThrownBy(() -> decode(changed, 1), "byte %d", at).isInstanceOf(Failure.class);
       assertThatThrownBy(() -> decode(cut, 1), "%d bytes", at).isInstanceOf(Failure.class);
     }
-    assertThatThrownBy(() -> decode(lab.read("wide"), 1)).hasMessageContaining("128 MiB");
+    assertThatThrownBy(() -> decode(fixture.read("wide"), 1)).hasMessageContaining("128 MiB");
   }
 }

@@ -1,4 +1,0 @@
-package io.decant.cluster;
-
-/** Fired once before anything is watched. An observer that finds a bad setting throws. */
-public record Starting() {}

@@ -1,0 +1,5 @@
+/** The CDI object, CDIConfig and storage profiles. */
+@NullMarked
+package io.decant.config;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,43 @@
+package io.decant.datavolume;
+
+import io.decant.api.Claims;
+import io.decant.config.CdiSettings;
+import io.decant.config.StorageProfiles;
+import io.decant.kube.cache.Caches;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the size of a disk into the request of its claim, as a DataVolume's storage field does. */
+@ApplicationScoped
+public class ClaimSizes {
+  private final StorageProfiles profiles;
+  private final CdiSettings cdiSettings;
+  private final Caches caches;
+
+  @Inject
+  ClaimSizes(StorageProfiles profiles, CdiSettings cdiSettings, Caches caches) {
+    this.profiles = profiles;
+    this.cdiSettings = cdiSettings;
+    this.caches = caches;
+  }
+
+  public long claimBytes(long diskBytes, @Nullable String className, boolean withOverhead) {
+    return profiles.claimBytes(
+        diskBytes,
+        withOverhead ? cdiSettings.overhead(className) : 0,
+        caches.classes().get(className));
+  }
+
+  /**
+   * Whether a Filesystem source's request is the larger only by overhead that the target does
+   * without.
+   */
+  public boolean shedsOverhead(PersistentVolumeClaim source, long targetBytes, long diskBytes) {
+    long sourceBytes = Claims.requestedBytes(source);
+    return !Claims.block(source)
+        && sourceBytes > targetBytes
+        && sourceBytes <= claimBytes(diskBytes, Claims.className(source), true);
+  }
+}

@@ -1,0 +1,19 @@
+package io.decant.kube.cache;
+
+import io.decant.api.Key;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import java.util.Optional;
+
+/** Cached reads for one key's passes. A later change to anything read wakes that key. */
+public interface CacheView {
+  /** For reads that no pass depends on. */
+  CacheView UNTRACKED = (_, _) -> {};
+
+  /** Asks to be woken when the object changes, appears, is mounted or is warned about. */
+  void follow(String kind, Key key);
+
+  default <T extends HasMetadata> Optional<T> get(Watch<T> watch, Key key) {
+    follow(watch.kind(), key);
+    return watch.get(key);
+  }
+}

@@ -1,0 +1,5 @@
+/** Informers, and the caches that they keep. */
+@NullMarked
+package io.decant.kube.cache;
+
+import org.jspecify.annotations.NullMarked;

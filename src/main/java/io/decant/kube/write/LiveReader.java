@@ -1,0 +1,79 @@
+package io.decant.kube.write;
+
+import io.decant.api.Key;
+import io.decant.api.Meta;
+import io.decant.runtime.Stale;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.eclipse.microprofile.faulttolerance.Retry;
+
+/** Reads past the caches, for the moment before an irreversible step. */
+@ApplicationScoped
+public class LiveReader {
+  /** Admission sees names before Kubernetes checks them, and they become part of a URL. */
+  private static final Pattern POSSIBLE = Pattern.compile("[a-z0-9][a-z0-9.-]*");
+
+  private final KubernetesClient client;
+
+  @Inject
+  LiveReader(KubernetesClient client) {
+    this.client = client;
+  }
+
+  @Retry(maxRetries = 2, delay = 100, jitter = 50, retryOn = KubernetesClientException.class)
+  public <T extends HasMetadata> Optional<T> get(Class<T> kind, Key key) {
+    if (!POSSIBLE.matcher(key.name()).matches()
+        || !(key.namespace().isEmpty() || POSSIBLE.matcher(key.namespace()).matches())) {
+      return Optional.empty();
+    }
+    var objects = client.resources(kind);
+    return Optional.ofNullable(
+        key.namespace().isEmpty()
+            ? objects.withName(key.name()).get()
+            : objects.inNamespace(key.namespace()).withName(key.name()).get());
+  }
+
+  /** Ends the pass unless the object is still exactly as it was read, and returns all of it. */
+  @SuppressWarnings("unchecked")
+  public <T extends HasMetadata> T confirm(T read) {
+    return get((Class<T>) read.getClass(), Meta.key(read))
+        .filter(
+            now ->
+                now.getMetadata()
+                    .getResourceVersion()
+                    .equals(read.getMetadata().getResourceVersion()))
+        .orElseThrow(() -> new Stale(Meta.key(read) + " has changed."));
+  }
+
+  public void confirmAbsent(Class<? extends HasMetadata> kind, Key key) {
+    if (get(kind, key).isPresent()) {
+      throw new Stale(key + " exists.");
+    }
+  }
+
+  /** The end of a container's log; empty if the kubelet cannot be asked just now. */
+  public List<String> logTail(Pod pod, String container, int lines) {
+    try {
+      String log =
+          client
+              .pods()
+              .inNamespace(Meta.namespace(pod))
+              .withName(Meta.name(pod))
+              .inContainer(container)
+              .limitBytes(64 * 1024)
+              .tailingLines(lines)
+              .withReadyWaitTimeout(0)
+              .getLog();
+      return log == null ? List.of() : log.lines().toList();
+    } catch (KubernetesClientException unavailable) {
+      return List.of();
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.decant.local.claim;
+
+import io.decant.api.Meta;
+import io.decant.local.plugin.Plugins;
+import io.decant.protocol.VolumeSpec;
+import io.decant.provision.Reasons;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A StorageClass's parameters. Names and values may have any letter case and surrounding spaces.
+ *
+ * @param fsType empty for the plugin's own choice
+ */
+record ClassParameters(String plugin, String pool, String fsType) {
+
+  static ClassParameters ofPlugin(String plugin) {
+    return new ClassParameters(plugin, VolumeSpec.DEFAULT_POOL, "");
+  }
+
+  static ClassParameters of(StorageClass storageClass) {
+    Map<String, String> given = new HashMap<>();
+    storageClass
+        .getParameters()
+        .forEach(
+            (name, value) -> {
+              if (!Set.of("plugin", "pool", "fstype").contains(plain(name))) {
+                throw Reasons.invalid(
+                    "StorageClass %s has the unknown parameter \"%s\"; there are plugin, pool and fsType."
+                        .formatted(Meta.name(storageClass), name));
+              }
+              Meta.text(value).ifPresent(text -> given.put(plain(name), plain(text)));
+            });
+    String pool = given.getOrDefault("pool", VolumeSpec.DEFAULT_POOL);
+    if (!VolumeSpec.isName(pool)) {
+      throw Reasons.invalid(
+          "pool is \"%s\" but must be the name of a folder in %s: letters, digits and inner hyphens."
+              .formatted(pool, VolumeSpec.POOLS));
+    }
+    return new ClassParameters(
+        given.getOrDefault("plugin", Plugins.AUTO), pool, given.getOrDefault("fstype", ""));
+  }
+
+  private static String plain(String text) {
+    return text.strip().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,58 @@
+package io.decant.transfer.plan;
+
+import io.decant.api.Key;
+import io.decant.api.Meta;
+import io.decant.kube.cache.CacheView;
+import io.decant.transfer.model.ClaimOptions;
+import io.decant.transfer.model.Request;
+import io.decant.transfer.model.Source;
+import io.decant.transfer.model.TransferKind;
+import io.decant.transfer.status.Transfer;
+import io.decant.transfer.temporary.TemporaryOwner;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+
+/** What a phase is given. Phases are shared between claims, so this holds all that is per claim. */
+public record PhaseContext(Transfer transfer, Request request, Plan plan) {
+  public PersistentVolumeClaim target() {
+    return transfer.claim();
+  }
+
+  public CacheView view() {
+    return transfer.view();
+  }
+
+  public TemporaryOwner owner() {
+    return transfer.owner();
+  }
+
+  public ClaimOptions options() {
+    return ClaimOptions.of(target());
+  }
+
+  /** Only for the phases of a clone. */
+  public Source.Stored source() {
+    return (Source.Stored) request.source();
+  }
+
+  /** A temporary's name ends in the target's UID. It lives beside the source, if that is stored. */
+  public Key temporary(String prefix) {
+    String namespace =
+        request.source() instanceof Source.Stored stored
+            ? stored.key().namespace()
+            : Meta.namespace(target());
+    return new Key(namespace, prefix + Meta.uid(target()));
+  }
+
+  public Key key(ClaimRole role) {
+    return switch (role) {
+      case TARGET -> Meta.key(target());
+      case STAGING ->
+          temporary(transfer.record().kind() == TransferKind.CLONE ? "tmp-pvc-" : "prime-");
+      case RESTORED -> temporary("tmp-source-pvc-");
+    };
+  }
+
+  public Key snapshotKey() {
+    return source().snapshot() ? source().key() : temporary("tmp-snapshot-");
+  }
+}

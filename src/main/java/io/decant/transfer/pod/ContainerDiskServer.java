@@ -1,0 +1,53 @@
+package io.decant.transfer.pod;
+
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.Volume;
+import io.fabric8.kubernetes.api.model.VolumeBuilder;
+import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
+import java.util.List;
+
+/**
+ * Serves a container disk to the worker beside it. Such an image holds no programs, so a static
+ * BusyBox is copied in to run there.
+ */
+final class ContainerDiskServer {
+  static final String URL = "http://127.0.0.1:8100/disk";
+
+  private static final String VOLUME = "server";
+  private static final String BUSYBOX = "/server/busybox";
+
+  /** An image without a disk gets no link, and so answers 404. */
+  private static final String SERVE =
+      """
+      b=/server/busybox; $b mkdir -p /server/www
+      for file in /disk/*; do
+        if [ -f "$file" ] && [ ! -L "$file" ]; then $b ln -sf "$file" /server/www/disk; break; fi
+      done
+      trap exit TERM
+      $b httpd -f -p 127.0.0.1:8100 -h /server/www -c /dev/null & wait
+      """;
+
+  private ContainerDiskServer() {}
+
+  static Volume volume() {
+    return new VolumeBuilder().withName(VOLUME).withNewEmptyDir().endEmptyDir().build();
+  }
+
+  static List<Container> containers(String image) {
+    return List.of(
+        container("install", "/bin/busybox", "cp", "/bin/busybox", BUSYBOX).build(),
+        container("disk", BUSYBOX, "sh", "-c", SERVE)
+            .withImage(image)
+            .withRestartPolicy("Always")
+            .build());
+  }
+
+  private static ContainerBuilder container(String name, String... command) {
+    return new ContainerBuilder()
+        .withName(name)
+        .withCommand(command)
+        .addToVolumeMounts(
+            new VolumeMountBuilder().withName(VOLUME).withMountPath("/server").build());
+  }
+}

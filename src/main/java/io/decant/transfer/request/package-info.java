@@ -1,0 +1,5 @@
+/** Reads what a claim asks for, by annotation or through a populator. */
+@NullMarked
+package io.decant.transfer.request;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,53 @@
+package io.decant.transfer.status;
+
+import io.decant.api.Annotations;
+import io.decant.kube.write.EventRecorder;
+import io.decant.reconcile.Reason;
+import io.decant.transfer.model.TransferRecord;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+
+/** What events say of a transfer's record. */
+@ApplicationScoped
+public class TransferEvents {
+  private final EventRecorder events;
+
+  @Inject
+  TransferEvents(EventRecorder events) {
+    this.events = events;
+  }
+
+  /** Warns of a wait or fault that is no part of a healthy transfer. */
+  public void warn(HasMetadata about, TransferRecord record) {
+    TransferRecord.Explanation status = record.status();
+    if (status != null && !Reason.routine(status.reason())) {
+      events.warning(about, status.reason(), status.message());
+    }
+  }
+
+  /** The same, and tells of the transfer's end. */
+  public void announce(PersistentVolumeClaim claim, TransferRecord record) {
+    warn(claim, record);
+    TransferRecord.Explanation status = record.status();
+    if (status != null && record.state().over()) {
+      String reason = record.kind().verb() + record.state().text();
+      if (record.succeeded()) {
+        events.normal(claim, reason, status.message());
+      } else {
+        events.warning(claim, reason, status.message());
+      }
+    }
+  }
+
+  public void warnAlreadyFilled(HasMetadata about, String remedy) {
+    events.warning(
+        about,
+        "AlreadyFilled",
+        "The claim is filled, so neither "
+            + Annotations.REPLACE
+            + " nor a changed source has any effect. "
+            + remedy);
+  }
+}

@@ -1,0 +1,10 @@
+package io.decant.transfer.status;
+
+import java.util.stream.Stream;
+
+/** Requests that have no claim yet. Their records are made for showing, and never stored. */
+public interface UnclaimedTransfers {
+  Stream<TransferLister.Item> all();
+
+  Stream<TransferLister.Item> in(String namespace);
+}
