@@ -92,11 +92,10 @@ public class TransferRecords implements UnfilledClaims {
           : UnsignedStatus.read(claim, request, TransferState.SUCCEEDED);
     }
     // Marks never outweigh a DataVolume's record, nor a transfer at work, which has a finalizer.
+    boolean forDataVolume = request.adapter().way() == RequestAdapter.Way.DATA_VOLUME;
     boolean marksDecide =
         stored == null
-            || (!stored.succeeded()
-                && request.adapter().way() != RequestAdapter.Way.DATA_VOLUME
-                && TransferKind.finalizerOn(claim).isEmpty());
+            || (!stored.succeeded() && !forDataVolume && TransferKind.finalizerOn(claim).isEmpty());
     if (marksDecide && filledByMarks(claim, request)) {
       return UnsignedStatus.read(claim, request, TransferState.SUCCEEDED);
     }
@@ -108,9 +107,7 @@ public class TransferRecords implements UnfilledClaims {
     boolean sameRequest = stored.revision().equals(request.revision());
     boolean holds =
         switch (stored.state()) {
-          case SUCCEEDED ->
-              request.completion() == RequestAdapter.Completion.BY_RECORD
-                  || StatusMarks.sayFilled(claim);
+          case SUCCEEDED -> forDataVolume || StatusMarks.sayFilled(claim);
           case FAILED -> sameRequest && !StatusMarks.askForRetry(claim);
           // A complete volume needs its request no more, which may have been deleted since.
           case WAITING, RUNNING, ERROR -> sameRequest || stored.filledVolume() != null;

@@ -13,6 +13,7 @@ import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.Disk;
 import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.FileServer;
+import io.decant.e2e.support.Leaks;
 import io.decant.e2e.support.NodeShell;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Populators;
@@ -20,6 +21,9 @@ import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Shell;
 import io.decant.e2e.support.Transfers;
 import io.decant.kube.Pods;
+import io.decant.transfer.request.StatusMarks;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -144,6 +148,36 @@ class OutageClusterTest {
     copy.annotateAs(Cluster.admin(), Annotations.STATE, null);
 
     assertThat(checksum(follow(copy), SOURCE_BYTES)).isEqualTo(checksum(source, SOURCE_BYTES));
+  }
+
+  @Test
+  void aFilledClaimLosesItsMarksBeforeItsDataVolumeSaysSo(Sandbox sandbox, FileServer server) {
+    Disk disk = new Disk(52);
+    String spec =
+        Dv.fromUrl(server.serve("disk", disk.bytes())) + Dv.storage("decant-local", "16Mi");
+    List<Dv> volumes =
+        List.of(
+            Dv.create(sandbox, "populated", spec, Dv.NOW),
+            Dv.create(sandbox, "in-place", spec, Dv.NOW, Annotations.USE_POPULATOR + ": 'false'"));
+    volumes.forEach(volume -> Leaks.awaitNone(volume.awaitFilled()));
+
+    Cluster.withoutController(
+        () -> {
+          for (Dv volume : volumes) {
+            volume
+                .resource()
+                .subresource("status")
+                .patch(
+                    PatchContext.of(PatchType.JSON_MERGE),
+                    "{\"status\": {\"phase\": \"ImportInProgress\"}}");
+            Claim claim = volume.claim();
+            claim.annotateAs(Cluster.admin(), Annotations.CREATED_FOR, null);
+            StatusMarks.ofSuccess(claim.get())
+                .forEach(mark -> claim.annotateAs(Cluster.admin(), mark, null));
+          }
+        });
+
+    volumes.forEach(volume -> disk.assertIn(volume.awaitFilled()));
   }
 
   private static String checksum(Claim claim, int bytes) {
