@@ -20,7 +20,7 @@ public interface RequestAdapter {
 
   /** Whose word it takes that the claim is filled. */
   enum Completion {
-    /** Its user's: marks close the request, and removing them opens it again. */
+    /** Its user's: marks close the request. Removing them reopens any but a DataVolume's. */
     BY_MARKS,
     /** Decant's alone, since Decant made the claim for this request. */
     BY_RECORD,
