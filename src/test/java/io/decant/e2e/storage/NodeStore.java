@@ -57,7 +57,13 @@ final class NodeStore {
   }
 
   static synchronized NodeStore on(String node) {
-    return STORES.computeIfAbsent(node, NodeStore::new);
+    // A test that deletes a node takes the node's pods with it, though not its files.
+    return STORES.compute(
+        node, (_, known) -> known != null && known.exists() ? known : new NodeStore(node));
+  }
+
+  private boolean exists() {
+    return Cluster.admin().resource(pod).get() != null;
   }
 
   /**
