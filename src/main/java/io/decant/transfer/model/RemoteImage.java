@@ -37,7 +37,8 @@ public record RemoteImage(
   private static final Pattern URL =
       Pattern.compile(
           "(?<scheme>[A-Za-z][A-Za-z0-9+.-]*)://(?:[^/?#]*@)?(?<host>[^/?#@]*)(?<path>[^?#]*).*");
-  private static final Pattern HOST = Pattern.compile("([\\w.-]+|\\[[0-9A-Fa-f:.]+])(:\\d{1,5})?");
+  private static final Pattern HOST =
+      Pattern.compile("([\\p{L}\\p{M}\\w.-]+|\\[[0-9A-Fa-f:.]+])(:\\d{1,5})?");
   private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?");
 
   /** One that needs nothing but its URL, its Secret and its certificates. */

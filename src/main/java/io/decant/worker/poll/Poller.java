@@ -28,12 +28,17 @@ public final class Poller {
     ImageSource image = job.source();
     String list = job.checksumUrl();
     if (list != null) {
-      String file = Companion.fileName(image);
-      return Checksums.find(Companion.read(list, image, retryPolicy, progress), file)
-          .orElseThrow(
-              () ->
+      String path = Companion.path(image.url());
+      return PublishedChecksum.find(
+              Companion.read(list, image, retryPolicy, progress),
+              Companion.path(list),
+              path,
+              problem ->
                   Failure.permanent(
-                      "NoChecksum", Urls.redact(list) + " lists no checksum for " + file));
+                      "NoChecksum",
+                      "%s lists %s for %s"
+                          .formatted(Urls.redact(list), problem, PublishedChecksum.fileName(path))))
+          .toString();
     }
     String revision = Origin.revision(image, retryPolicy, progress);
     if (revision.isEmpty()) {

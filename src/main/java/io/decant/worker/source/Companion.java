@@ -25,8 +25,8 @@ public final class Companion {
     return new String(new Http(image, retryPolicy, progress).document(request, LARGEST), UTF_8);
   }
 
-  /** What such a text calls the image. */
-  public static String fileName(ImageSource image) throws IOException {
-    return Urls.unescape(Urls.parse(image.url()).getPath().replaceFirst(".*/", ""));
+  /** A URL's path as such a text would spell it. */
+  public static String path(String address) throws IOException {
+    return Urls.unescape(Urls.parse(address).getPath());
   }
 }

@@ -2,6 +2,7 @@ package io.decant.worker.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.decant.worker.status.Failure;
 import java.io.IOException;
 import java.net.URL;
 import java.util.Base64;
@@ -15,8 +16,13 @@ interface Credentials {
   Map<String, String> headers(URL url) throws IOException;
 
   /** Hears of a refusal, and says whether the same request is worth repeating at once. */
-  default boolean renew(String challenge) throws IOException {
+  default boolean renew(Response refusal) throws IOException {
     return false;
+  }
+
+  /** Where the resource is now, if a refusal has shown that its service keeps it elsewhere. */
+  default URL locate(URL given) throws Failure {
+    return given;
   }
 
   static String basic(String user, String password) {

@@ -76,7 +76,10 @@ final class Gcs implements Credentials {
   }
 
   @Override
-  public synchronized boolean renew(String challenge) {
+  public synchronized boolean renew(Response refusal) {
+    if (refusal.status() != 401) {
+      return false;
+    }
     token = null;
     return true;
   }

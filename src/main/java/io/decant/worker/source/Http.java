@@ -16,6 +16,7 @@ import java.net.URL;
 import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
 import java.security.cert.CertificateException;
+import java.util.ArrayList;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -41,6 +42,7 @@ final class Http {
   private final ImageSource settings;
   private final RetryPolicy retryPolicy;
   private final Progress progress;
+  private final Cookies cookies = new Cookies();
   private @Nullable SSLSocketFactory tls;
 
   /**
@@ -66,14 +68,14 @@ final class Http {
     this.progress = progress;
   }
 
-  /** Returns only a 200, a 206, or the 416 that an empty file gives to a range. */
+  /** Returns only an answer that {@link Response#hasFile}. */
   Response send(Request request) throws IOException {
     for (int failures = 1; ; failures++) {
       Failure fault;
       try {
         Response response = sendWithChallenge(request);
         int status = response.status();
-        if (status == 200 || status == 206 || status == 416) {
+        if (response.hasFile()) {
           return response;
         }
         try (response) {
@@ -83,8 +85,16 @@ final class Http {
         boolean refused =
             response.isDenied() || (status == 400 && settings.kind() == ImageSource.Kind.S3);
         boolean mayRotate = refused && settings.credentialsDir() != null;
-        if (status < 500 && status != 408 && status != 429 && !mayRotate) {
+        // A redirector may name another mirror the next time.
+        boolean fromMirror = !response.url().toString().equals(home(request).toString());
+        if (status < 500 && status != 408 && status != 429 && !mayRotate && !fromMirror) {
           throw fault;
+        }
+        if (response.retryAfter().isPositive()) {
+          progress.fault(
+              "%s; waiting %d s, as it asks"
+                  .formatted(fault.getMessage(), response.retryAfter().toSeconds()));
+          RetryPolicy.sleep(response.retryAfter());
         }
       } catch (Failure named) {
         throw named;
@@ -93,6 +103,23 @@ final class Http {
       }
       pauseOrThrow(fault, failures);
     }
+  }
+
+  /** Asks once at the address that an earlier answer came from. Empty if that has no file now. */
+  Optional<Response> sendTo(URL mirror, Request request) throws IOException {
+    try {
+      Response response = exchange(mirror, request);
+      if (response.hasFile()) {
+        return Optional.of(response);
+      }
+      response.close();
+      RetryPolicy.sleep(response.retryAfter());
+    } catch (Failure named) {
+      throw named;
+    } catch (IOException e) {
+      Log.info(Urls.redact(mirror) + " does not answer");
+    }
+    return Optional.empty();
   }
 
   /** The whole body of a small document. */
@@ -136,31 +163,37 @@ final class Http {
 
   private Response sendWithChallenge(Request request) throws IOException {
     Response response = follow(request);
-    if (response.status() != 401 || !isHome(request, response.connection().getURL())) {
-      return response;
-    }
-    String challenge = response.header("WWW-Authenticate");
-    if (!request.credentials().renew(challenge)) {
+    if (response.hasFile()
+        || !isHome(request, response.url())
+        || !request.credentials().renew(response)) {
       return response;
     }
     response.close();
     return follow(request);
   }
 
-  private static boolean isHome(Request request, URL url) {
-    return Urls.origin(url).equals(Urls.origin(request.url()));
+  private static URL home(Request request) throws Failure {
+    return request.credentials().locate(request.url());
+  }
+
+  private static boolean isHome(Request request, URL url) throws Failure {
+    return Urls.origin(url).equals(Urls.origin(home(request)));
   }
 
   private Response follow(Request request) throws IOException {
-    URL url = request.url();
+    URL url = home(request);
     for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       Response response = exchange(url, request);
       String location = response.header("Location");
       if (!REDIRECTS.contains(response.status()) || location.isEmpty() || request.form() != null) {
         return response;
       }
+      if (isHome(request, url) && request.credentials().renew(response)) {
+        url = home(request);
+      } else {
+        url = Urls.resolve(url, location);
+      }
       response.close();
-      url = Urls.resolve(url, location);
     }
     throw Failure.retry(
         "HttpError", Urls.redact(request.url()) + " redirects over " + MAX_REDIRECTS + " times");
@@ -182,6 +215,11 @@ final class Http {
         throw Mounted.unusable("holds a line break or another character that HTTP forbids");
       }
     }
+    var cookie = new ArrayList<>(cookies.forUrl(url));
+    if (!cookie.isEmpty()) {
+      Optional.ofNullable(connection.getRequestProperty("Cookie")).ifPresent(cookie::addFirst);
+      connection.setRequestProperty("Cookie", String.join("; ", cookie));
+    }
     try {
       String form = request.form();
       if (form != null) {
@@ -191,7 +229,9 @@ final class Http {
       int status = connection.getResponseCode();
       String range = request.headers().getOrDefault("Range", "");
       Log.request("%s %s: %d".formatted(Urls.redact(url), range, status));
-      return new Response(connection, status);
+      var response = new Response(connection, status);
+      cookies.store(response);
+      return response;
     } catch (IOException e) {
       connection.disconnect();
       throw e;

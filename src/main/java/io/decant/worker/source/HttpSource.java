@@ -6,13 +6,17 @@ import io.decant.worker.status.Failure;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A file behind a URL. A broken or silent connection is continued from its offset, and every answer
- * must carry the first one's validator, so two versions are never spliced.
+ * must carry the first one's validator, so two versions are never spliced. Requests stay with the
+ * server that a redirect led to, for as long as that answers.
  */
 final class HttpSource extends ByteSource {
   private static final Pattern CONTENT_RANGE =
@@ -27,11 +31,16 @@ final class HttpSource extends ByteSource {
   private static final int RANGE_GROWTH = 16;
   private static final long WHOLE = 1L << 56;
 
+  /** After this many broken answers in a row, the redirector is asked for another mirror. */
+  private static final int MIRROR_FAILURES = 2;
+
   private final Http http;
   private final Http.Request request;
   private final byte[] chunk = new byte[128 << 10];
   private final String validator;
+  private final String modified;
   private final String contentType;
+  private final AtomicReference<Mirror> mirror;
   private final boolean immutable;
   private final long size;
   private final boolean ranges;
@@ -43,6 +52,9 @@ final class HttpSource extends ByteSource {
   /** {@code end} and {@code fileSize} may be {@link #UNKNOWN}. */
   private record Body(Response response, InputStream stream, long end, long fileSize) {}
 
+  /** Who serves the file, and its validator there. */
+  private record Mirror(String url, String validator) {}
+
   /** An {@code immutable} file, such as one that is named by its digest, needs no validator. */
   HttpSource(Http http, Http.Request request, boolean immutable) throws IOException {
     this.http = http;
@@ -51,6 +63,8 @@ final class HttpSource extends ByteSource {
     // Asking for a range shows whether ranges work, whatever the server advertises.
     Body first = accept(http.send(request.with("Range", "bytes=0-")), 0);
     this.validator = validatorOf(first.response());
+    this.modified = first.response().header("Last-Modified");
+    this.mirror = new AtomicReference<>(mirrorOf(first.response()));
     this.contentType = first.response().header("Content-Type");
     this.size = first.fileSize();
     this.ranges = first.response().status() == 206 && size != UNKNOWN;
@@ -61,6 +75,8 @@ final class HttpSource extends ByteSource {
     this.request = whole.request;
     this.immutable = whole.immutable;
     this.validator = whole.validator;
+    this.modified = whole.modified;
+    this.mirror = whole.mirror;
     this.contentType = whole.contentType;
     this.size = whole.size;
     this.ranges = whole.ranges;
@@ -117,7 +133,7 @@ final class HttpSource extends ByteSource {
     }
     for (int failures = 1; ; failures++) {
       try {
-        return readOnce(offset, into);
+        return readOnce(offset, into, failures > MIRROR_FAILURES);
       } catch (Failure named) {
         throw named;
       } catch (IOException e) {
@@ -132,8 +148,8 @@ final class HttpSource extends ByteSource {
     }
   }
 
-  private int readOnce(long offset, ByteBuffer into) throws IOException {
-    Body open = bodyFor(offset);
+  private int readOnce(long offset, ByteBuffer into, boolean leaveMirror) throws IOException {
+    Body open = bodyFor(offset, leaveMirror);
     while (bodyOffset < offset) {
       if (readChunk(open, offset - bodyOffset) < 0) {
         throw new IOException("the body ended at byte " + bodyOffset);
@@ -154,7 +170,7 @@ final class HttpSource extends ByteSource {
     return count;
   }
 
-  private Body bodyFor(long offset) throws IOException {
+  private Body bodyFor(long offset, boolean leaveMirror) throws IOException {
     boolean follows = offset >= bodyOffset && offset - bodyOffset <= READ_THROUGH;
     if (body != null && follows && (body.end() == UNKNOWN || offset < body.end())) {
       return body;
@@ -166,13 +182,36 @@ final class HttpSource extends ByteSource {
     rangeBytes = follows ? Math.min(WHOLE, rangeBytes * RANGE_GROWTH) : FIRST_RANGE;
     long end = partEnd == UNKNOWN ? offset + rangeBytes : partEnd;
     String last = ranges && end < size ? String.valueOf(end - 1) : "";
-    Body next = accept(http.send(request.with("Range", "bytes=" + offset + "-" + last)), offset);
+    Http.Request range = request.with("Range", "bytes=" + offset + "-" + last);
+    Mirror known = currentMirror();
+    Optional<Response> stayed =
+        leaveMirror || known.url().equals(request.url().toString())
+            ? Optional.empty()
+            : http.sendTo(Urls.parse(known.url()), range);
+    Body next = accept(stayed.isPresent() ? stayed.get() : http.send(range), offset);
     boolean resized = size != UNKNOWN && next.fileSize() != UNKNOWN && next.fileSize() != size;
-    if (resized || !validatorOf(next.response()).equals(validator)) {
+    if (resized || !isSameFile(known, next.response())) {
       close();
       throw Failure.startAgain(Urls.redact(request.url()) + " changed while it was being read");
     }
+    mirror.set(mirrorOf(next.response()));
     return next;
+  }
+
+  private Mirror currentMirror() {
+    return Objects.requireNonNull(mirror.get());
+  }
+
+  private Mirror mirrorOf(Response response) {
+    return new Mirror(response.url().toString(), validatorOf(response));
+  }
+
+  /** Each mirror makes its own ETags, but mirroring keeps a file's time. */
+  private boolean isSameFile(Mirror known, Response response) {
+    Mirror now = mirrorOf(response);
+    boolean moved = !Urls.redact(now.url()).equals(Urls.redact(known.url()));
+    return now.validator().equals(known.validator())
+        || (moved && !modified.isEmpty() && modified.equals(response.header("Last-Modified")));
   }
 
   /** Takes an answer that holds {@code offset}; one that ignores the range starts at byte zero. */

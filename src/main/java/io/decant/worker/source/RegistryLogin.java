@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers a registry's challenge, with a password or with a token from the service it names. */
 final class RegistryLogin implements Credentials {
-  private static final Pattern PARAMETER = Pattern.compile("(\\w+)=(?:\"([^\"]*)\"|([^,\\s]*))");
+  /** A parameter of a challenge or, without a value, the scheme that begins one. */
+  private static final Pattern WORD =
+      Pattern.compile("([\\w-]+)(?:\\s*=\\s*(?:\"([^\"]*)\"|([^,\\s]*)))?");
+
   private static final String DOCKER_CONFIG = ".dockerconfigjson";
 
   private final Http http;
@@ -42,16 +45,16 @@ final class RegistryLogin implements Credentials {
   }
 
   @Override
-  public synchronized boolean renew(String challenge) throws IOException {
+  public synchronized boolean renew(Response refusal) throws IOException {
+    if (refusal.status() != 401) {
+      return false;
+    }
     Map<String, String> password = password();
-    if (!challenge.regionMatches(true, 0, "Bearer", 0, 6)) {
+    Map<String, String> parameters = bearerParameters(refusal.headerList("WWW-Authenticate"));
+    if (parameters.isEmpty()) {
+      requireLogin(password);
       authorization = password;
       return !password.isEmpty();
-    }
-    var parameters = new HashMap<String, String>();
-    for (Matcher each = PARAMETER.matcher(challenge); each.find(); ) {
-      parameters.put(
-          each.group(1).toLowerCase(Locale.ROOT), each.group(each.group(2) == null ? 3 : 2));
     }
     String realm = parameters.getOrDefault("realm", "");
     String service =
@@ -70,11 +73,38 @@ final class RegistryLogin implements Credentials {
       throw Failure.retry(
           "TlsError", "the registry's token service " + Urls.redact(url) + " does not use HTTPS");
     }
-    authorization =
-        Map.of(
-            "Authorization",
-            "Bearer " + Tokens.fetch(http, new Http.Request(url, Map.of(), _ -> password)));
-    return true;
+    try {
+      String token = Tokens.fetch(http, new Http.Request(url, Map.of(), _ -> password));
+      authorization = Map.of("Authorization", "Bearer " + token);
+      return true;
+    } catch (Failure refused) {
+      if (refused.getMessage().matches(".* answered 40[13]\\b.*")) {
+        requireLogin(password);
+      }
+      throw refused;
+    }
+  }
+
+  private static Map<String, String> bearerParameters(String challenges) {
+    var parameters = new HashMap<String, String>();
+    String scheme = "";
+    for (Matcher word = WORD.matcher(challenges); word.find(); ) {
+      String name = word.group(1).toLowerCase(Locale.ROOT);
+      String value = word.group(word.group(2) == null ? 3 : 2);
+      if (value == null) {
+        scheme = name;
+      } else if (scheme.equals("bearer")) {
+        parameters.putIfAbsent(name, value);
+      }
+    }
+    return parameters;
+  }
+
+  /** A pull secret for other hosts is at fault only once the image proves not to be public. */
+  private void requireLogin(Map<String, String> password) throws Failure {
+    if (password.isEmpty() && settings.credentialsDir() != null) {
+      throw Mounted.unusable("has no login for " + image.host());
+    }
   }
 
   private Map<String, String> password() throws IOException {
@@ -83,25 +113,28 @@ final class RegistryLogin implements Credentials {
     }
     var secret = new Mounted(settings.credentialsDir());
     Optional<String> config = secret.find(DOCKER_CONFIG);
-    return Map.of(
-        "Authorization",
-        config.isPresent() ? fromDockerConfig(config.get()) : Credentials.basic(secret));
+    Optional<String> login =
+        config.isPresent()
+            ? fromDockerConfig(config.get())
+            : Optional.of(Credentials.basic(secret));
+    return login.map(value -> Map.of("Authorization", value)).orElse(Map.of());
   }
 
   /** The entry with the longest path that leads to the image wins, as in the kubelet. */
-  private String fromDockerConfig(String text) throws Failure {
+  private Optional<String> fromDockerConfig(String text) throws Failure {
     Map<String, Login> logins;
     try {
       logins = Json.read(text, DockerConfig.class).auths();
     } catch (IllegalArgumentException e) {
       throw Mounted.unusable("holds a " + DOCKER_CONFIG + " that is not Docker's configuration");
     }
-    Login login =
-        logins.entrySet().stream()
-            .filter(entry -> covers(entry.getKey()))
-            .max(Comparator.comparingInt(entry -> scope(entry.getKey()).length()))
-            .orElseThrow(() -> Mounted.unusable("has no login for " + image.host()))
-            .getValue();
+    return logins.entrySet().stream()
+        .filter(entry -> covers(entry.getKey()))
+        .max(Comparator.comparingInt(entry -> scope(entry.getKey()).length()))
+        .map(entry -> basic(entry.getValue()));
+  }
+
+  private static String basic(Login login) {
     return login.auth() == null || login.auth().isBlank()
         ? Credentials.basic(
             Objects.requireNonNullElse(login.username(), ""),

@@ -8,53 +8,95 @@ import io.decant.worker.status.Failure;
 import java.io.IOException;
 import java.net.URL;
 import java.security.GeneralSecurityException;
-import java.time.Clock;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Signs GETs with AWS Signature Version 4. The SDK's signer would bring a dozen libraries into a
  * program that must start in a fraction of a second. The Secret is read again for each request.
  */
-record S3(Mounted secret, Clock clock) implements Credentials {
+final class S3 implements Credentials {
   private static final Pattern AWS_HOST =
       Pattern.compile(
-          "(?:.*\\.)?s3(?:-fips)?(?:\\.dualstack)?(?:[.-]([a-z]+(?:-[a-z]+)+-\\d+))?\\.amazonaws\\.com(?:\\.cn)?");
+          "(?<service>(?:.*\\.)?s3(?:-fips)?(?:\\.dualstack)?)(?:[.-](?<region>[a-z]+(?:-[a-z]+)+-\\d+))?(?<domain>\\.amazonaws\\.com(?:\\.cn)?)");
   private static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
   private static final String UNRESERVED = "-._~";
+
+  /** Null for anonymous requests. */
+  private final @Nullable Mounted secret;
+
+  /** The bucket's region, once the store has named it. */
+  private volatile @Nullable String toldRegion;
+
+  private S3(@Nullable Mounted secret) {
+    this.secret = secret;
+  }
 
   /** The URL is {@code http(s)://host/bucket/key}; {@code s3://} stands for {@code https://}. */
   static Http.Request request(ImageSource source) throws Failure {
     URL given = Urls.parse(source.url().strip().replaceFirst("(?i)^s3://", "https://"));
     if (source.credentialsDir() == null) {
-      return new Http.Request(given, Map.of(), Credentials.NONE);
+      return new Http.Request(given, Map.of(), new S3(null));
     }
     String query = given.getQuery() == null ? "" : "?" + canonicalQuery(given);
     URL url = Urls.parse(given.getProtocol() + "://" + host(given) + canonicalPath(given) + query);
-    return new Http.Request(
-        url, Map.of(), new S3(new Mounted(source.credentialsDir()), Clock.systemUTC()));
+    return new Http.Request(url, Map.of(), new S3(new Mounted(source.credentialsDir())));
+  }
+
+  @Override
+  public boolean renew(Response refusal) {
+    String header = refusal.header("x-amz-bucket-region");
+    boolean misdirected = Set.of(301, 307, 400).contains(refusal.status());
+    String region = header.isEmpty() && misdirected ? refusal.errorElement("Region") : header;
+    if (!misdirected || !region.matches("[\\w-]{1,40}") || region.equals(toldRegion)) {
+      return false;
+    }
+    toldRegion = region;
+    return true;
+  }
+
+  /** Only Amazon's hosts are named after regions. */
+  @Override
+  public URL locate(URL given) throws Failure {
+    Matcher aws = AWS_HOST.matcher(given.getHost().toLowerCase(Locale.ROOT));
+    if (toldRegion == null || !aws.matches()) {
+      return given;
+    }
+    String host = aws.group("service") + "." + toldRegion + aws.group("domain");
+    return Urls.parse(
+        given
+            .toString()
+            .replaceFirst(Pattern.quote(given.getHost()), Matcher.quoteReplacement(host)));
   }
 
   @Override
   public Map<String, String> headers(URL url) throws IOException {
-    String time = STAMP.format(clock.instant());
+    if (secret == null) {
+      return Map.of();
+    }
+    String time = STAMP.format(Instant.now());
     var headers = new TreeMap<String, String>();
     headers.put("host", host(url));
     headers.put("x-amz-content-sha256", sha256(""));
     headers.put("x-amz-date", time);
     secret.find("sessionToken").ifPresent(token -> headers.put("x-amz-security-token", token));
-    String region = secret.find("region").orElseGet(() -> regionOf(url.getHost()));
+    String region =
+        Objects.requireNonNullElse(
+            toldRegion, secret.find("region").orElse(regionOf(url.getHost())));
     String scope = String.join("/", time.substring(0, 8), region, "s3", "aws4_request");
     String signature = signature(url, headers, scope, secret.require("secretKey"));
     String names = String.join(";", headers.keySet());
@@ -90,7 +132,7 @@ record S3(Mounted secret, Clock clock) implements Credentials {
     String name = host.toLowerCase(Locale.ROOT);
     Matcher aws = AWS_HOST.matcher(name);
     return aws.matches()
-        ? Objects.requireNonNullElse(aws.group(1), "us-east-1")
+        ? Objects.requireNonNullElse(aws.group("region"), "us-east-1")
         : name.replaceFirst("\\..*", "");
   }
 

@@ -70,6 +70,10 @@ public final class Failure extends IOException {
     return retry(START_AGAIN, message);
   }
 
+  public boolean isDamage() {
+    return reason.equals("CorruptImage") || reason.equals("ChecksumError");
+  }
+
   public boolean asksToStartAgain() {
     return reason.equals(START_AGAIN);
   }
