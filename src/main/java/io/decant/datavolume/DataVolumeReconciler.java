@@ -148,11 +148,12 @@ public class DataVolumeReconciler implements Reconciler {
         // The record may answer another request than the one that the claim now makes.
         return Outcome.done();
       }
-      record.ifPresent(unfinished -> transferEvents.warn(volume, unfinished));
+
     } else if (ClaimOptions.of(volume).replace() && !ClaimOptions.of(claim).replace()) {
       transferEvents.warnAlreadyFilled(
           volume, "To fill it again, delete the DataVolume and create it anew.");
     }
+    record.ifPresent(known -> transferEvents.warn(volume, known));
     Optional<Outcome.Explained> unbound = Optional.empty();
     if (record.isEmpty() && !Claims.bound(claim) && !volume.succeeded()) {
       view.follow(claim.getKind(), Meta.key(claim));

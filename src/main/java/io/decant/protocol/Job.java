@@ -11,7 +11,12 @@ public sealed interface Job {
   String VERBOSITY_VARIABLE = "DECANT_VERBOSITY";
 
   /** Fills the target from an image, or unpacks an archive into it. */
-  record Import(ImageSource source, Content content, Target target) implements Job {}
+  record Import(ImageSource source, Content content, Target target, boolean preserveOwnership)
+      implements Job {
+    public Import(ImageSource source, Content content, Target target) {
+      this(source, content, target, false);
+    }
+  }
 
   /**
    * Listens for the upload proxy, and imports what it sends.
@@ -19,10 +24,16 @@ public sealed interface Job {
    * @param member which disk of an archive that holds several
    * @param keyDir holds the files that {@link UploadWire} names
    */
-  record Upload(Content content, @Nullable String member, Target target, int port, String keyDir)
+  record Upload(
+      Content content,
+      @Nullable String member,
+      Target target,
+      int port,
+      String keyDir,
+      boolean preserveOwnership)
       implements Job {
     /** A file that has no address. */
-    public ImageSource source() {
+    public ImageSource source(@Nullable String checksum) {
       List<String> none = List.of();
       return new ImageSource(
           ImageSource.Kind.FILE,
@@ -32,7 +43,7 @@ public sealed interface Job {
           none,
           none,
           false,
-          null,
+          checksum,
           null,
           member,
           ImageSource.Proxy.NONE);

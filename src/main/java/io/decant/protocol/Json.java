@@ -22,7 +22,7 @@ import tools.jackson.core.json.JsonFactory;
  * that a worker takes to start.
  *
  * <p>Unknown fields are ignored. An absent field is null if it is {@code @Nullable}, empty if it is
- * a list or a map, and otherwise an error.
+ * a list or a map, false if it is a boolean, and otherwise an error.
  */
 public final class Json {
   private static final JsonFactory FACTORY = new JsonFactory();
@@ -105,7 +105,13 @@ public final class Json {
       case Number number when target == int.class -> number.intValue();
       case Number number when target == double.class -> number.doubleValue();
       case Boolean truth when target == boolean.class -> truth;
-      case null, default -> throw misfit(field);
+      case null -> {
+        if (target != boolean.class) {
+          throw misfit(field);
+        }
+        yield false;
+      }
+      default -> throw misfit(field);
     };
   }
 

@@ -7,7 +7,8 @@ import java.util.Map;
  * pod's termination message. It never holds a secret or a URL's query.
  *
  * @param reason a CamelCase cause such as {@code ChecksumError}; empty when there is nothing to say
- * @param message one sentence for the user; while running, a fault being retried or a notice
+ * @param message one sentence for the user; while running, a fault being retried or a notice; on
+ *     success, a warning
  * @param totalBytes what {@code doneBytes} counts up to, or {@link #UNKNOWN}
  * @param virtualSize the disk's size, or {@link #UNKNOWN}
  * @param labels for the claim, from a container disk's environment; or what a poll found

@@ -58,7 +58,7 @@ public final class Remedies {
           "Put the server's certificate authority, as PEM, in the ConfigMap that certConfigMap names.";
       case "InvalidCredentials" -> "Correct the Secret's keys.";
       case "VerifyFailed", "IOError", "VolumeDamaged" -> "Check the volume's storage.";
-      case "UploadInterrupted" -> "Upload the file again.";
+      case "UploadInterrupted" -> "Continue the upload, or send the file again.";
       case "InternalError", "ProtocolError", "NoDigest" ->
           "Please report this, with the pod's log.";
       case "InvalidJob", "MissingLibrary" -> "Make decant.worker.image the controller's own image.";
@@ -76,6 +76,10 @@ public final class Remedies {
           "Remove that file from the source, or, if only its owner may read it, set "
               + Annotations.PRESERVE_OWNERSHIP
               + " to true.";
+      case "AttributeNotKept" ->
+          "Use storage that holds such attributes, set "
+              + Annotations.PRESERVE_OWNERSHIP
+              + " to true, or remove it from the source.";
       case "TooSmall", "CloneValidationFailed" -> "Ask for a larger size.";
       case "TargetNotEmpty" -> "To discard that data, set " + Annotations.REPLACE + " to true.";
       case "CloneSourceChanged" -> "Stop whatever writes to the source.";

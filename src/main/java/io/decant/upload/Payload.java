@@ -3,6 +3,7 @@ package io.decant.upload;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.decant.protocol.Report;
+import io.decant.protocol.UploadWire.Part;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
@@ -13,22 +14,15 @@ import org.apache.commons.fileupload.FileUploadException;
 import org.apache.commons.fileupload.RequestContext;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The file that a client sends. Each size may be {@link Report#UNKNOWN}.
- *
- * @param estimate what progress counts up to
- */
-public record Payload(InputStream bytes, long size, long estimate) {
+/** What a client sends in one request: a file, or a part of one. */
+public record Payload(InputStream bytes, Part part) {
   private static final String FIELD = "file";
-
-  public static Payload raw(InputStream body, long length) {
-    return new Payload(body, length, length);
-  }
 
   /**
    * The field {@code file} of a form, read as it arrives: a servlet's own parts go to disk first.
    */
-  public static Payload form(InputStream body, long length, @Nullable String contentType) {
+  public static Payload form(
+      InputStream body, long length, @Nullable String contentType, @Nullable String checksum) {
     try {
       FileItemIterator fields =
           new FileUpload()
@@ -36,7 +30,7 @@ public record Payload(InputStream bytes, long size, long estimate) {
       while (fields.hasNext()) {
         FileItemStream field = fields.next();
         if (FIELD.equals(field.getFieldName())) {
-          return new Payload(field.openStream(), Report.UNKNOWN, length);
+          return new Payload(field.openStream(), new Part("", 0, Report.UNKNOWN, length, checksum));
         }
       }
       throw new Refused(400, "The form has no field named " + FIELD + ".");

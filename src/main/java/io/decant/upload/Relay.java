@@ -1,6 +1,7 @@
 package io.decant.upload;
 
 import io.decant.protocol.Report;
+import io.decant.protocol.UploadWire;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -28,6 +29,7 @@ final class Relay {
   Relay(WorkerConnection line, Payload payload, Executor threads) {
     this.line = line;
     this.payload = payload;
+    this.received = payload.part().offset();
     // A worker may refuse an image from its first bytes, while the rest is still being sent.
     this.verdict =
         CompletableFuture.supplyAsync(
@@ -39,18 +41,15 @@ final class Relay {
             threads);
   }
 
-  /**
-   * True once the volume is filled; false if the worker is still at it {@code patience} after the
-   * last byte. Anything else is refused.
-   */
-  boolean run(Duration patience) throws InterruptedException {
+  /** Waits for the worker up to {@code patience} after the last byte. */
+  Delivery run(Duration patience) throws InterruptedException {
     boolean sent = send();
     Optional<Report> report;
     try {
       report = verdict.get(patience.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException converting) {
       if (sent) {
-        return false;
+        return new Delivery(Delivery.State.CONVERTING, received);
       }
       report = Optional.empty();
     } catch (ExecutionException broken) {
@@ -58,12 +57,18 @@ final class Relay {
     }
     Report last =
         report.orElseThrow(
-            () -> new Refused(500, "The claim's worker stopped before it finished: upload again."));
+            () ->
+                new Refused(
+                    500,
+                    "The claim's worker stopped before it finished: continue the upload, or send it again."));
+    if (last.state() == Report.State.RUNNING) {
+      return new Delivery(Delivery.State.PAUSED, received);
+    }
     if (last.state() != Report.State.SUCCEEDED) {
       throw new Refused(
           last.state() == Report.State.FAILED ? 400 : 500, last.reason() + ": " + last.message());
     }
-    return true;
+    return new Delivery(Delivery.State.FILLED, received);
   }
 
   /** False if the worker stopped listening first. */
@@ -72,14 +77,14 @@ final class Relay {
       for (int length = gather(); length > 0; length = gather()) {
         line.send(frame, length);
       }
-      line.send(frame, 0);
+      line.send(frame, received < payload.part().size() ? UploadWire.PAUSE : UploadWire.END);
       return true;
     } catch (IOException hungUp) {
       return false;
     }
   }
 
-  /** Reads the next frame, which is empty only after a complete file. */
+  /** Reads the next frame, which is empty only after a complete request. */
   private int gather() {
     int end = Integer.BYTES;
     long deadline = System.nanoTime() + GATHER.toNanos();
@@ -93,13 +98,19 @@ final class Relay {
     } catch (IOException broken) {
       throw cutOff();
     }
-    if (ended && received < payload.size()) {
+    long size = payload.part().size();
+    if (size != Report.UNKNOWN && received > size) {
+      throw new Refused(400, "The body goes on past the file's " + size + " bytes.");
+    }
+    // Only tus may send a file in several requests.
+    if (ended && received < size && payload.part().id().isEmpty()) {
       throw cutOff();
     }
     return end - Integer.BYTES;
   }
 
   private Refused cutOff() {
-    return new Refused(400, "The upload was cut off after " + received + " bytes: send it again.");
+    return new Refused(
+        400, "The upload was cut off after " + received + " bytes: continue it, or send it again.");
   }
 }

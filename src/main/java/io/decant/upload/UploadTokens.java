@@ -13,6 +13,7 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Issues upload tokens to those who may have them, and reads them back. */
@@ -64,12 +65,30 @@ public class UploadTokens {
 
   /** Takes the value of an Authorization header. */
   public UploadToken read(@Nullable String authorization) {
+    return read(authorization, Instant.now());
+  }
+
+  /** The last segment of a new tus upload's URL. */
+  public String begin(UploadToken ticket, long size, @Nullable String checksum) {
+    return new TusUpload(UUID.randomUUID().toString(), size, Instant.now(), checksum)
+        .segment(keys.signer(), ticket);
+  }
+
+  /** A tus upload, and the right to go on with it. */
+  public record Continued(UploadToken ticket, TusUpload upload) {}
+
+  public Continued read(@Nullable String authorization, String segment) {
+    TusUpload upload = TusUpload.read(segment, keys.signer(), read(authorization, Instant.EPOCH));
+    return new Continued(read(authorization, upload.tokenTime(Instant.now())), upload);
+  }
+
+  private UploadToken read(@Nullable String authorization, Instant at) {
     String token =
         BearerToken.token(authorization)
             .orElseThrow(
                 () ->
                     new Refused(
                         400, "Send the upload token in the header Authorization: Bearer <token>."));
-    return UploadToken.read(token, keys.signer(), Instant.now());
+    return UploadToken.read(token, keys.signer(), at);
   }
 }

@@ -6,6 +6,8 @@ import io.decant.kube.cache.CacheView;
 import io.decant.kube.cache.Caches;
 import io.decant.kube.write.LiveReader;
 import io.decant.protocol.UploadWire;
+import io.decant.protocol.UploadWire.Part;
+import io.decant.protocol.UploadWire.Position;
 import io.decant.runtime.Blocking;
 import io.decant.security.pki.KeyRingStore;
 import io.decant.security.pki.UploadKey;
@@ -73,22 +75,30 @@ public class Uploads {
   }
 
   /** Refuses a ticket whose claim is gone, or closed. */
-  public void check(UploadToken ticket) {
-    claim(ticket, 503);
+  public void check(UploadToken ticket, int statusIfFilled) {
+    claim(ticket, statusIfFilled);
+  }
+
+  /** What the claim's worker has of a file. Unless {@code patient}, it is called only once. */
+  public Position position(UploadToken ticket, boolean patient) throws InterruptedException {
+    try (WorkerConnection line =
+        connect(ticket, Part.QUERY, patient ? READY_WITHIN : Duration.ZERO)) {
+      return line.position();
+    }
   }
 
   /** As {@link Relay#run}. */
-  public boolean send(UploadToken ticket, Payload payload, Duration patience)
+  public Delivery send(UploadToken ticket, Payload payload, Duration patience)
       throws InterruptedException {
-    try (WorkerConnection line = connect(ticket, payload)) {
+    try (WorkerConnection line = connect(ticket, payload.part(), READY_WITHIN)) {
       return new Relay(line, payload, threads).run(patience);
     }
   }
 
-  private WorkerConnection connect(UploadToken ticket, Payload payload)
+  private WorkerConnection connect(UploadToken ticket, Part part, Duration patience)
       throws InterruptedException {
     var key = new UploadKey(keys.signer(), ticket.uid());
-    Instant deadline = Instant.now().plus(READY_WITHIN);
+    Instant deadline = Instant.now().plus(patience);
     for (PersistentVolumeClaim claim = claim(ticket, 503); ; claim = claim(ticket, 409)) {
       String obstacle =
           records
@@ -100,12 +110,12 @@ public class Uploads {
       if (worker.isPresent()) {
         try {
           return new WorkerConnection(
-              new InetSocketAddress(worker.get(), UploadWire.PORT), key, payload);
+              new InetSocketAddress(worker.get(), UploadWire.PORT), key, part);
         } catch (IOException notNow) {
           obstacle = "Its worker takes none: " + notNow.getMessage() + ".";
         }
       }
-      if (Instant.now().isAfter(deadline)) {
+      if (!Instant.now().isBefore(deadline)) {
         throw new Refused(
             503, "The claim " + ticket.claim() + " is not ready for an upload. " + obstacle);
       }

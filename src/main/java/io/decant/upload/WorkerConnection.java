@@ -2,8 +2,11 @@ package io.decant.upload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.decant.protocol.Json;
 import io.decant.protocol.Report;
 import io.decant.protocol.UploadWire;
+import io.decant.protocol.UploadWire.Part;
+import io.decant.protocol.UploadWire.Position;
 import io.decant.protocol.Wire;
 import io.decant.security.pki.UploadKey;
 import java.io.ByteArrayOutputStream;
@@ -34,9 +37,13 @@ final class WorkerConnection implements AutoCloseable {
   private final BatchingSocket socket = new BatchingSocket(BATCH_BYTES);
   private final InputStream input;
   private final OutputStream output;
+  private Position position = Position.NONE;
 
-  /** Throws if the worker cannot be reached, is not the claim's, or is busy. */
-  WorkerConnection(InetSocketAddress worker, UploadKey key, Payload payload) throws IOException {
+  /**
+   * Throws an {@link IOException} if the worker cannot be reached, is not the claim's, or is busy,
+   * and {@link Refused} if the part does not fit what it has.
+   */
+  WorkerConnection(InetSocketAddress worker, UploadKey key, Part part) throws IOException {
     try {
       // A worker may be silent for long while it converts; one whose node has died must not be.
       socket.setKeepAlive(true);
@@ -52,17 +59,7 @@ final class WorkerConnection implements AutoCloseable {
                   .createSocket(socket, worker.getHostString(), worker.getPort(), true);
       input = tls.getInputStream();
       output = tls.getOutputStream();
-      output.write(
-          ByteBuffer.allocate(UploadWire.PASSWORD_BYTES + 2 * Long.BYTES)
-              .put(key.password().getBytes(UTF_8))
-              .putLong(payload.size())
-              .putLong(payload.estimate())
-              .array());
-      int answer = input.read();
-      if (answer != UploadWire.READY) {
-        throw new IOException(
-            answer == UploadWire.BUSY ? "another upload to it is in progress" : "it hung up");
-      }
+      greet(key, part);
       socket.setSoTimeout(0);
     } catch (IOException | RuntimeException e) {
       socket.close();
@@ -70,25 +67,79 @@ final class WorkerConnection implements AutoCloseable {
     }
   }
 
+  private void greet(UploadKey key, Part part) throws IOException {
+    boolean plain = part.equals(Part.whole(part.size(), part.estimate()));
+    output.write(
+        ByteBuffer.allocate(UploadWire.PASSWORD_BYTES + 2 * Long.BYTES)
+            .put(key.password().getBytes(UTF_8))
+            .putLong(plain ? part.size() : UploadWire.DESCRIBED)
+            .putLong(part.estimate())
+            .array());
+    int answer = input.read();
+    if (answer == UploadWire.DESCRIBE) {
+      byte[] text = Json.write(part).getBytes(UTF_8);
+      output.write(
+          ByteBuffer.allocate(Integer.BYTES + text.length).putInt(text.length).put(text).array());
+      String line = readLine();
+      answer = input.read();
+      position = answer < 0 ? position : Json.read(line, Position.class);
+    } else if (!plain && answer == UploadWire.READY) {
+      throw new Refused(
+          409,
+          "The claim's worker is of an earlier release. Send the whole file with no checksum, or delete its pod.");
+    }
+    if (answer == UploadWire.MISMATCH) {
+      throw mismatch(part);
+    }
+    if (answer != UploadWire.READY && !(answer == UploadWire.BUSY && part.equals(Part.QUERY))) {
+      throw new IOException(
+          answer == UploadWire.BUSY ? "another upload to it is in progress" : "it hung up");
+    }
+  }
+
+  private Refused mismatch(Part part) {
+    if (!position.id().equals(part.id())
+        || (position.offset() == 0 && position.failure() == null)) {
+      return new Refused(409, "The claim has no part of this upload: send the whole file.", 0);
+    }
+    if (position.failure() != null) {
+      return new Refused(400, position.failure(), 0);
+    }
+    return new Refused(
+        409,
+        "Continue from byte %d, with the size and any checksum that the upload began with."
+            .formatted(position.offset()),
+        position.offset());
+  }
+
+  /** What the worker had when it was called. */
+  Position position() {
+    return position;
+  }
+
   /** The frame's bytes follow four that are left free for its length. */
   void send(byte[] frame, int length) throws IOException {
     ByteBuffer.wrap(frame).putInt(length);
-    socket.sendThrough(output, frame, Integer.BYTES + length);
+    socket.sendThrough(output, frame, Integer.BYTES + Math.max(0, length));
   }
 
   /** Blocks until the worker gives its verdict; empty if the connection ends first. */
   Optional<Report> verdict() {
-    var line = new ByteArrayOutputStream();
     try {
-      for (int next = input.read();
-          next >= 0 && next != '\n' && line.size() < LONGEST_VERDICT;
-          next = input.read()) {
-        line.write(next);
-      }
-      return Wire.report(line.toString(UTF_8));
+      return Wire.report(readLine());
     } catch (IOException broken) {
       return Optional.empty();
     }
+  }
+
+  private String readLine() throws IOException {
+    var line = new ByteArrayOutputStream();
+    for (int next = input.read();
+        next >= 0 && next != '\n' && line.size() < LONGEST_VERDICT;
+        next = input.read()) {
+      line.write(next);
+    }
+    return line.toString(UTF_8);
   }
 
   /** Also wakes a thread that is blocked on the connection. */

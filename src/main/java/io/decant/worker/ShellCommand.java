@@ -54,6 +54,11 @@ final class ShellCommand implements Callable<Integer> {
   @Option(names = "--archive", description = "unpack a tar archive instead of converting a disk")
   private boolean archive;
 
+  @Option(
+      names = "--preserve-ownership",
+      description = "with --archive, as root: keep the files' owners")
+  private boolean preserveOwnership;
+
   @Option(names = "--replace", description = "overwrite what TARGET holds")
   private boolean replace;
 
@@ -134,6 +139,8 @@ final class ShellCommand implements Callable<Integer> {
     }
     if (report.state() != Report.State.SUCCEEDED) {
       System.err.println("decant-worker: " + report.reason() + ": " + report.message());
+    } else if (!report.reason().isEmpty()) {
+      System.err.println("decant-worker: warning: " + report.reason() + ": " + report.message());
     } else if (into == null) {
       System.out.println(
           "format: " + String.join(" > ", layers) + "\nvirtual size: " + report.virtualSize());
@@ -144,7 +151,7 @@ final class ShellCommand implements Callable<Integer> {
   private void fill(Path into) throws IOException {
     Importer importer = worker.importer(imageSource());
     if (archive) {
-      importer.unpack(volume(Files.createDirectories(into), false));
+      importer.unpack(volume(Files.createDirectories(into), false), preserveOwnership);
     } else if (Files.exists(into) && !Files.isRegularFile(into)) {
       try (Disk device = Disk.forClone(volume(into, true))) {
         importer.fill(device);

@@ -21,6 +21,7 @@ import io.decant.worker.status.RetryPolicy;
 import io.decant.worker.upload.UploadServer;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one job to its final report. */
 public final class Worker {
@@ -90,7 +91,7 @@ public final class Worker {
         () -> {
           if (job.content() == Job.Content.ARCHIVE
               && job.source().kind() != ImageSource.Kind.BLANK) {
-            importer(job.source()).unpack(job.target());
+            importer(job.source()).unpack(job.target(), job.preserveOwnership());
             return;
           }
           try (Disk disk = Disk.forImport(job.target())) {
@@ -104,13 +105,16 @@ public final class Worker {
   }
 
   private void serve(Job.Upload job) throws IOException {
-    UploadServer.run(job, body -> filling(job.target(), () -> receive(job, body)), progress);
+    UploadServer.run(
+        job,
+        (body, checksum) -> filling(job.target(), () -> receive(job, body, checksum)),
+        progress);
   }
 
-  private void receive(Job.Upload job, Origin body) throws IOException {
-    var importer = new Importer(body, job.source(), temporary, retryPolicy, progress);
+  private void receive(Job.Upload job, Origin body, @Nullable String checksum) throws IOException {
+    var importer = new Importer(body, job.source(checksum), temporary, retryPolicy, progress);
     if (job.content() == Job.Content.ARCHIVE) {
-      importer.unpack(job.target());
+      importer.unpack(job.target(), job.preserveOwnership());
       return;
     }
     try (Disk disk = Disk.forImport(job.target())) {

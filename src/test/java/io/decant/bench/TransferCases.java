@@ -58,7 +58,9 @@ final class TransferCases {
             rig ->
                 rig.yardstick("xz -T2 -dc", "xz -T2 -dc \"$1\" >\"$2\"; sync \"$2\"", "os.raw.xz")),
         new Case("import-small", TransferCases::importSmall),
-        new Case("import-resume", TransferCases::resume),
+        new Case("import-resume", (rig, sandbox) -> resume(rig, sandbox, "os.zlib.qcow2")),
+        new Case("import-resume-gz", (rig, sandbox) -> resume(rig, sandbox, "os.raw.gz")),
+        new Case("import-resume-xz", (rig, sandbox) -> resume(rig, sandbox, "os.raw.xz")),
         copyCase("copy-one-node", "Copy clone, one node", false, Cluster::nodeA, 2.2),
         copyCase("copy-two-nodes", "Copy clone, two nodes", false, Cluster::nodeB, 3.2),
         copyCase("copy-block", "Copy clone, Block, two nodes", true, Cluster::nodeB, 4),
@@ -147,8 +149,8 @@ final class TransferCases {
     return claim.sandbox().shell().mountReadOnly(claim).run(script);
   }
 
-  private static List<Row> resume(Rig rig, Sandbox sandbox) {
-    Path image = rig.file("os.zlib.qcow2");
+  private static List<Row> resume(Rig rig, Sandbox sandbox, String file) {
+    Path image = rig.file(file);
     long size = image.toFile().length();
     try (var counting = new FileServer()) {
       Claim claim =
@@ -163,7 +165,7 @@ final class TransferCases {
       rig.check("os.raw", Transfers.follow(claim));
       return List.of(
           Row.absolute(
-              "Bytes served, worker killed half-way",
+              "Bytes served, worker killed half-way through " + file,
               counting.bytesServed() / (double) size,
               1.2,
               "x"));

@@ -101,7 +101,7 @@ class AttemptTest {
     fixture.load(ImageSourceBuilder.file(Path.of(gone)), same).holds(disk);
     fixture.run(new Job.Copy(new Volume(gone, false), same, false), same).holds(disk);
     fixture.run(new Job.Receive(same, 0, gone, false), same).holds(disk);
-    fixture.run(new Job.Upload(Job.Content.DISK, null, same, 0, gone), same).holds(disk);
+    fixture.run(new Job.Upload(Job.Content.DISK, null, same, 0, gone, false), same).holds(disk);
   }
 
   @Test

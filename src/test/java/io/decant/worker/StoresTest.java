@@ -18,6 +18,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** S3, GCS and registries, in the ways that a real server cannot be made to behave. */
 class StoresTest {
@@ -135,6 +137,103 @@ class StoresTest {
     assertThat(Origin.revision(image("").build(), WorkerFixture.HASTY, new Progress()))
         .isEqualTo(digest);
     fixture.load(image("@" + digest)).holds(disk);
+  }
+
+  /** The base has {@code /disk/old}, which holds other bytes than {@code raw}. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " :: ",
+      textBlock =
+          """
+      cp ../raw disk/old :: true :: raw
+      cp ../raw disk/new; touch disk/.wh.old :: true :: raw
+      cp ../raw disk/new :: echo read me >disk/README :: raw
+      cp ../raw disk/new :: touch disk/.wh.new :: old
+      cp ../raw disk/new :: mkdir disk/new :: old
+      mkdir disk/sub; cp ../raw disk/sub/new :: touch disk/.wh.sub :: old
+      mkdir disk/sub; cp ../raw disk/sub/new :: mkdir disk/sub; touch disk/sub/.wh..wh..opq :: old
+      touch disk/.wh..wh..opq; cp ../raw disk/new :: true :: raw
+      true :: touch disk/.wh.old :: no file in /disk
+      true :: touch disk/.wh..wh..opq :: no file in /disk
+      true :: touch .wh..wh..opq :: no file in /disk
+      true :: rmdir disk; touch .wh.disk :: no file in /disk
+      true :: rmdir disk; ln -s elsewhere disk :: no file in /disk
+      true :: echo text >disk/old :: no file in /disk
+      true :: cp ../raw a; ln a disk/new :: a link
+      true :: qemu-img convert -O qed ../raw disk/new; truncate -s 2M disk/new :: QED
+      """)
+  void upperLayersReplaceAndHideWhatIsBelow(String middle, String top, String expected) {
+    fixture.disk("old", 2);
+    registry.image("latest", "{}", layer("cp ../old disk/"), layer(middle), layer(top));
+    if (expected.matches("raw|old")) {
+      fixture.load(image("")).holds(fixture.path(expected));
+    } else {
+      fixture.load(image("")).failed("UnsupportedFormat", expected);
+    }
+  }
+
+  @Test
+  void anArtifactsFileIsTheDiskItself() {
+    Path other = fixture.disk("other", 2);
+    fixture.sh("zstd -q raw; echo read me >README");
+    registry.artifact("one", fixture, "raw");
+    registry.artifact("two", fixture, "README", "raw.zst");
+    registry.artifact("three", fixture, "README", "raw", "other");
+    fixture.load(image(":one")).holds(disk);
+    fixture.load(image(":two")).holds(disk);
+    fixture.load(image(":three")).failed("SeveralDisks", "raw, other");
+    fixture.load(image(":three").member("other")).holds(other);
+    registry.content().put(Stores.sha256(fixture.read("raw")), fixture.read("other"));
+    fixture.load(image(":one")).failed("ChecksumError");
+  }
+
+  private String index(String tag, String... entries) {
+    byte[] index = ("{\"manifests\": [" + String.join(",", entries) + "]}").getBytes(UTF_8);
+    registry.content().put(tag, index);
+    registry.content().put(Stores.sha256(index), index);
+    return "{\"digest\": \"" + Stores.sha256(index) + "\"}";
+  }
+
+  @Test
+  void indexesMayBeNested() {
+    Path arm = fixture.disk("arm", 2);
+    String entry = "{%s, \"platform\": {\"architecture\": \"%s\"}}";
+    index(
+        "latest",
+        index("x", entry.formatted(registry.image("r", "{}", layer("cp ../raw disk/")), "x86_64")),
+        index(
+            "y",
+            index(
+                "z",
+                entry.formatted(registry.image("a", "{}", layer("cp ../arm disk/")), "aarch64"))));
+    fixture.load(image("").architecture("amd64")).holds(disk);
+    fixture.load(image("").architecture("arm64")).holds(arm);
+    fixture.load(image("").architecture("s390x")).failed("PlatformNotFound", "amd64, arm64");
+  }
+
+  @Test
+  void aPublicImageNeedsNoLoginAndAnyLineMayChallenge() {
+    registry.image("latest", "{}", layer("cp ../raw disk/"));
+    server.answer(
+        exchange -> {
+          if (exchange.target().startsWith("/token")) {
+            exchange.reply(
+                exchange.header("Authorization").isEmpty() ? 200 : 401, "{\"token\": \"granted\"}");
+          } else if (exchange.header("Authorization").isEmpty()) {
+            exchange.reply(
+                401,
+                "",
+                "WWW-Authenticate: Negotiate",
+                "www-authenticate: Bearer realm=\"" + server.url("/token") + "\"",
+                "WWW-Authenticate: Basic realm=\"registry\"");
+          } else {
+            registry.handle(exchange);
+          }
+        });
+    String elsewhere = "{\"auths\": {\"other.example\": {\"auth\": \"bm86bm8=\"}}}";
+    fixture
+        .load(image("").credentials(fixture.mount("other", ".dockerconfigjson", elsewhere)))
+        .holds(disk);
   }
 
   @Test

@@ -4,15 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.protocol.Job;
 import io.decant.protocol.Report;
+import io.decant.worker.io.StreamSource;
 import io.decant.worker.support.ImageSourceBuilder;
-import io.decant.worker.support.Images;
-import io.decant.worker.support.Stores;
 import io.decant.worker.support.WorkerFixture;
+import io.decant.worker.unwrap.Unwrapper;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.zip.CRC32;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
+import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
+import org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream;
+import org.apache.commons.compress.archivers.zip.ZipMethod;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -61,6 +66,17 @@ class WrappersTest {
         "zip -q - disk | cat",
         "zip -q -fz -Z bzip2 z.zip disk; cat z.zip",
         "qcow | xz -0 >d.xz; tar -cf t d.xz; zip -q - t | zstd",
+        "tar --format=v7 -cz disk",
+        "tar -c -V label disk",
+        "mkdir vm; mv disk vm; tar -c --listed-incremental=state vm; mv vm/disk .",
+        "cp --sparse=always disk disk.raw; tar -Sc --format=pax --sparse-version=0.0 disk.raw",
+        "cp --sparse=always disk disk.raw; tar -Sc --format=pax --sparse-version=0.1 disk.raw",
+        "zip -q -s 64m z.zip disk; cat z.zip",
+        "zip -q0 - disk | cat",
+        "zip -q0 -fz - disk | cat",
+        ": >vm.vmsd; seq 999 >a.log; zip -q - a.log vm.vmsd disk | cat",
+        "zip -q0 - disk | cat >in.zip; zip -q0 - in.zip | cat",
+        "seq 400000 >vmware; gzip <vmware >vmware-1.log.gz; cp disk vm.vmem; cp /bin/bash tool; tar -cz vm* tool disk",
         "head -c 4096 disk >._disk; seq 9999 >LICENSE; zip -q - ._disk LICENSE disk | cat"
       })
   void theDiskInsideIsFoundByContent(String script) {
@@ -78,6 +94,22 @@ class WrappersTest {
       echo '<!DOCTYPE html><title>Sign in</title>' | gzip :: UnsupportedFormat :: HTML page
       echo '{"error": 1}' :: UnsupportedFormat :: JSON
       qemu-img convert -O qed disk q; cat q :: UnsupportedFormat :: QED
+      seq 99999 :: UnsupportedFormat :: text
+      cat /bin/bash :: UnsupportedFormat :: ELF
+      cp /bin/bash tool; tar -cz tool :: UnsupportedFormat :: its files are: tool
+      lz4 -q -l -c disk :: UnsupportedFormat :: LZ4
+      lz4 -q -c disk :: UnsupportedFormat :: LZ4
+      xz -F lzma <disk :: UnsupportedFormat :: LZMA
+      bsdtar -cZf - disk :: UnsupportedFormat :: compress
+      bsdtar -cf - --format=newc disk :: UnsupportedFormat :: cpio
+      bsdtar -cf z --format=7zip disk; cat z :: UnsupportedFormat :: 7-zip
+      printf 'EVF\\t\\r\\n\\377\\0\\1'; cat disk :: UnsupportedFormat :: EnCase
+      printf '\\276\\272\\376\\312\\0\\0\\0\\0'; cat disk :: UnsupportedFormat :: ESXi snapshot
+      printf 'QEVM\\0\\0\\0\\3'; cat disk :: UnsupportedFormat :: QEMU suspend
+      cat disk; printf 'koly\\0\\0\\0\\4'; head -c 504 /dev/zero :: UnsupportedFormat :: DMG
+      head -c 700 disk; zip -q - disk | cat :: UnsupportedFormat :: zip archive behind
+      zip -q0 - disk | cat >z; head -c 1M z; printf x; tail -c +1048578 z :: CorruptImage :: checksum
+      tar -cM -L 4M -f one -f two disk; cat two :: UnsupportedFormat :: several volumes
       echo a >notes; tar -c notes :: UnsupportedFormat :: its files are: notes
       zip -q -P x z.zip disk; cat z.zip :: UnsupportedFormat :: encrypted
       cp disk other; tar -c disk other :: SeveralDisks :: disk, other
@@ -147,16 +179,50 @@ class WrappersTest {
     fixture.load("file").failed("LimitExceeded", "4 MiB of headers");
   }
 
+  @Test
+  void aZipEntryMayBeInZstd() throws IOException {
+    fixture.sh("zstd -q disk");
+    try (var zip = new ZipArchiveOutputStream(fixture.path("file"))) {
+      var entry = new ZipArchiveEntry("disk");
+      var crc = new CRC32();
+      crc.update(fixture.read("disk"));
+      entry.setMethod(ZipMethod.ZSTD.getCode());
+      entry.setCrc(crc.getValue());
+      entry.setSize(Files.size(disk));
+      entry.setCompressedSize(Files.size(fixture.path("disk.zst")));
+      zip.addRawArchiveEntry(entry, new ByteArrayInputStream(fixture.read("disk.zst")));
+    }
+    fixture.load("file").holds(disk);
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"vm.ovf vm.mf a.vmdk vm.nvram", "vm.ovf a.vmdk vm.mf"})
-  void anOvaIsCheckedAgainstItsManifest(String order) {
-    fixture.write("a.vmdk", Images.exportedVmdk(fixture.read("disk")));
-    String pack =
-        "echo '<Envelope/>' >vm.ovf; head -c 8k disk >vm.nvram; printf 'SHA256(a.vmdk)= %s\\r\\n' $(sha256sum <$1 | cut -c-64) >vm.mf; tar -cf vm.ova $2";
-    fixture.sh(pack, "a.vmdk", order);
-    fixture.load("vm.ova").holds(disk);
-    fixture.sh(pack, "disk", order);
-    fixture.load("vm.ova").failed("ChecksumError", "a.vmdk", Stores.sha256(fixture.read("disk")));
+  @CsvSource(
+      delimiterString = " :: ",
+      textBlock =
+          """
+      true :: UnrecognisedContent
+      head -c 6M /dev/zero | tr '\\0' a >disk :: UnrecognisedContent
+      mkfs.ext4 -qF disk :: none
+      mkfs.minix disk :: none
+      mkswap -q disk :: none
+      printf 'CD001' | dd of=disk bs=1 seek=32769 conv=notrunc status=none :: none
+      """)
+  void aRawDiskWithNoSignatureIsImportedWithAWarning(String script, String warning) {
+    fixture.sh(script);
+    WorkerFixture.Result result = load("gzip <disk");
+    result.holds(disk);
+    assertThat(result.report().reason()).isEqualTo(warning.replace("none", ""));
+  }
+
+  /** An encrypted disk is random from its first byte. */
+  @Test
+  void randomBytesAreNotTakenForAnotherType() throws IOException {
+    for (int seed = 0; seed < 1000; seed++) {
+      var start = new ByteArrayInputStream(WorkerFixture.noise(seed, 4096));
+      assertThat(Unwrapper.couldHoldDisk("disk", new StreamSource(start, 4096)))
+          .as("seed %d", seed)
+          .isTrue();
+    }
   }
 
   @Test

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param attempt the identity of its temporaries, checkpoints and receipts, never used again
  * @param status null until a pass has ended
  * @param lastFault why a worker stopped, until bytes flow again
+ * @param warning what the worker that filled the volume had to say of it
  * @param filledVolume the complete volume that the claim is to take over
  */
 public record TransferRecord(
@@ -31,6 +32,7 @@ public record TransferRecord(
     @Nullable PhaseName phase,
     @Nullable Explanation status,
     @Nullable Explanation lastFault,
+    @Nullable Explanation warning,
     WorkerStatus worker,
     TransferProgress progress,
     @Nullable String filledVolume,
@@ -69,6 +71,7 @@ public record TransferRecord(
         null,
         null,
         TransferState.WAITING,
+        null,
         null,
         null,
         null,
@@ -114,7 +117,8 @@ public record TransferRecord(
     TransferState next = TransferState.after(outcome);
     Builder after = edit().progress(next == TransferState.RUNNING ? progress : progress.stopped());
     if (!(outcome instanceof Outcome.Explained why)) {
-      after.state(next).status(Explanation.of(Reason.COMPLETED.outcome("The claim is filled.")));
+      String message = "The claim is filled." + (warning == null ? "" : " " + warning.message());
+      after.state(next).status(Explanation.of(Reason.COMPLETED.outcome(message)));
       return after.phase(null).lastFault(null).filledVolume(null).build();
     }
     // That the next worker is on its way does not mean that the fault has passed.
@@ -139,6 +143,7 @@ public record TransferRecord(
     private @Nullable PhaseName phase;
     private @Nullable Explanation status;
     private @Nullable Explanation lastFault;
+    private @Nullable Explanation warning;
     private WorkerStatus worker;
     private TransferProgress progress;
     private @Nullable String filledVolume;
@@ -153,6 +158,7 @@ public record TransferRecord(
       phase = from.phase;
       status = from.status;
       lastFault = from.lastFault;
+      warning = from.warning;
       worker = from.worker;
       progress = from.progress;
       filledVolume = from.filledVolume;
@@ -194,6 +200,11 @@ public record TransferRecord(
       return this;
     }
 
+    public Builder warning(@Nullable Explanation warning) {
+      this.warning = warning;
+      return this;
+    }
+
     public Builder worker(WorkerStatus worker) {
       this.worker = worker;
       return this;
@@ -226,6 +237,7 @@ public record TransferRecord(
           phase,
           status,
           lastFault,
+          warning,
           worker,
           progress,
           filledVolume,

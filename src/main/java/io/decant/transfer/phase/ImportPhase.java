@@ -73,12 +73,14 @@ public class ImportPhase implements Phase {
     WorkerPod pod =
         WorkerPods.draft(key, "importer", context.target(), context.request())
             .onNode(placement.chosenNode(into).orElse(null))
-            .spoolingUpTo(Math.max(Claims.requestedBytes(into), Claims.capacityBytes(into)));
+            .spoolingUpTo(Math.max(Claims.requestedBytes(into), Claims.capacityBytes(into)))
+            .asRoot(context.unpacksWithOwners());
     Job job =
         new Job.Import(
             access.provide((RemoteImage) context.request().source(), context.target(), pod),
             context.request().content(),
-            supervisor.target(context, into, pod));
+            supervisor.target(context, into, pod),
+            context.unpacksWithOwners());
     return supervisor.startInTurn(
         context, new WorkerPods.Launch(pod, job), placement.nodesOf(into));
   }

@@ -5,6 +5,7 @@ import io.decant.api.Key;
 import io.decant.api.Meta;
 import io.decant.kube.write.EventRecorder;
 import io.decant.protocol.Job;
+import io.decant.protocol.Report;
 import io.decant.protocol.UploadWire;
 import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
@@ -25,10 +26,14 @@ import jakarta.inject.Inject;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /** Fills a claim from an upload, in one pod that waits for the proxy to call. */
 @ApplicationScoped
 public class UploadPhase implements Phase {
+  /** What a worker says while it has a part of a file, and no client. */
+  private static final Set<String> AWAITING_CLIENT = Set.of("UploadRejected", "UploadPaused");
+
   private final PhaseClaims claims;
   private final WorkerPods workers;
   private final WorkerSupervisor supervisor;
@@ -82,10 +87,12 @@ public class UploadPhase implements Phase {
       context.transfer().update(next -> next.lastFault(null));
       events.normal(
           context.target(), PhaseName.UPLOAD.activity(), "The claim is ready for an upload.");
-      if (Objects.requireNonNullElse(context.transfer().record().progress().bytesDone(), 0L) == 0) {
+      Optional<Report> notice = supervisor.notice(pod);
+      if (Objects.requireNonNullElse(context.transfer().record().progress().bytesDone(), 0L) == 0
+          || notice.map(Report::reason).filter(AWAITING_CLIENT::contains).isPresent()) {
         return Reason.WAITING_FOR_UPLOAD.outcome(
-            supervisor
-                .notice(pod)
+            notice
+                .map(Report::message)
                 .orElse(
                     "The claim is ready for an upload. Send one, with virtctl image-upload for example."),
             ProgressReader.PERIOD);
@@ -99,14 +106,16 @@ public class UploadPhase implements Phase {
     WorkerPod pod =
         WorkerPods.draft(key, "cdi-upload-server", context.target(), context.request())
             .onNode(placement.chosenNode(into).orElse(null))
-            .spoolingUpTo(Math.max(Claims.requestedBytes(into), Claims.capacityBytes(into)));
+            .spoolingUpTo(Math.max(Claims.requestedBytes(into), Claims.capacityBytes(into)))
+            .asRoot(context.unpacksWithOwners());
     Job job =
         new Job.Upload(
             context.request().content(),
             context.options().archiveMember().orElse(null),
             supervisor.target(context, into, pod),
             UploadWire.PORT,
-            pod.ownSecret(context.owner()));
+            pod.ownSecret(context.owner()),
+            context.unpacksWithOwners());
     return supervisor.start(context, new WorkerPods.Launch(pod, job));
   }
 }

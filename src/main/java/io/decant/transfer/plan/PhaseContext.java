@@ -3,6 +3,7 @@ package io.decant.transfer.plan;
 import io.decant.api.Key;
 import io.decant.api.Meta;
 import io.decant.kube.cache.CacheView;
+import io.decant.protocol.Job;
 import io.decant.transfer.model.ClaimOptions;
 import io.decant.transfer.model.Request;
 import io.decant.transfer.model.Source;
@@ -54,5 +55,10 @@ public record PhaseContext(Transfer transfer, Request request, Plan plan) {
 
   public Key snapshotKey() {
     return source().snapshot() ? source().key() : temporary("tmp-snapshot-");
+  }
+
+  /** Whether the worker unpacks an archive and keeps its owners, for which it runs as root. */
+  public boolean unpacksWithOwners() {
+    return request().content() == Job.Content.ARCHIVE && options().preserveOwnership();
   }
 }

@@ -17,12 +17,17 @@ final class ContainerDiskServer {
   private static final String VOLUME = "server";
   private static final String BUSYBOX = "/server/busybox";
 
-  /** An image without a disk gets no link, and so answers 404. */
+  /**
+   * Layers cannot be told apart here, so of several disks the newest is served. An image without a
+   * disk gets no link, and so answers 404.
+   */
   private static final String SERVE =
       """
-      b=/server/busybox; $b mkdir -p /server/www
+      b=/server/busybox; disk=/server/www/disk; $b mkdir -p /server/www
+      large() { [ "$($b stat -Lc %s "$1")" -gt 131072 ]; }
       for file in /disk/*; do
-        if [ -f "$file" ] && [ ! -L "$file" ]; then $b ln -sf "$file" /server/www/disk; break; fi
+        [ -f "$file" ] && [ ! -L "$file" ] || continue
+        if [ ! -e $disk ] || { large "$file" && { [ "$file" -nt $disk ] || ! large $disk; }; }; then $b ln -sf "$file" $disk; fi
       done
       trap exit TERM
       $b httpd -f -p 127.0.0.1:8100 -h /server/www -c /dev/null & wait

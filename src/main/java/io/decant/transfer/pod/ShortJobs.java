@@ -59,6 +59,8 @@ public class ShortJobs {
       case WorkerState.Running _ ->
           throw Reason.WORKER_STARTING.halt("Pod " + key + " is running.");
       case WorkerState.Crashed crashed -> {
+        // These jobs keep no count of their tries.
+        crashed.failIfOwnFault(Long.MAX_VALUE);
         Optional<Outcome.Explained> pause = crashed.pause(BACKOFF, "");
         if (pause.isEmpty()) {
           retrying.accept(crashed);

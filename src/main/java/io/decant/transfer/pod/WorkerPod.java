@@ -183,7 +183,9 @@ public final class WorkerPod {
     return this;
   }
 
-  /** Root with just the capabilities that copying owners takes: the baseline profile. */
+  /**
+   * Root with just the capabilities that copying owners and attributes takes: the baseline profile.
+   */
   public WorkerPod asRoot(boolean wanted) {
     root = wanted;
     return this;
@@ -274,7 +276,8 @@ public final class WorkerPod {
             .withReadOnlyRootFilesystem(true)
             .withNewCapabilities()
             .withDrop("ALL")
-            .withAdd(root ? List.of("CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID") : List.of())
+            .withAdd(
+                root ? List.of("CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "SETFCAP") : List.of())
             .endCapabilities()
             .build());
     return container;

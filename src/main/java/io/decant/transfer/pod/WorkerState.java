@@ -28,6 +28,13 @@ public sealed interface WorkerState {
       }
     }
 
+    /** A bug may be a race, and so gets two more tries, but no retry mends it for good. */
+    public void failIfOwnFault(long restarts) {
+      if (why.is(Reason.INTERNAL_ERROR) && restarts >= 2) {
+        throw Halt.failed(why.reason(), why.message() + " It is not tried again.");
+      }
+    }
+
     /** What to tell the user until {@code delay} has passed; empty once it has. */
     public Optional<Outcome.Explained> pause(Duration delay, String addition) {
       Duration left = Duration.between(Instant.now(), at.plus(delay));

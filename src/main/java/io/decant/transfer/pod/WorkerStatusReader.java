@@ -31,6 +31,9 @@ public final class WorkerStatusReader {
   private static final Pattern MISSING =
       Pattern.compile("(secret|configmap) \"([^\"]+)\" not found");
 
+  /** The exit statuses of SIGILL, SIGABRT, SIGBUS and SIGSEGV. */
+  private static final Set<Integer> CRASHES = Set.of(132, 134, 135, 139);
+
   private static final Duration MOUNT_PATIENCE = Duration.ofMinutes(2);
 
   private WorkerStatusReader() {}
@@ -123,6 +126,12 @@ public final class WorkerStatusReader {
       return new WorkerState.Crashed(
           Reason.OOM_KILLED.outcome(
               "The worker ran out of memory: raise its limit in podResourceRequirements."),
+          at);
+    }
+    if (end.filter(ended -> CRASHES.contains(ended.getExitCode())).isPresent()) {
+      return new WorkerState.Crashed(
+          Reason.INTERNAL_ERROR.outcome(
+              "The worker crashed with exit status " + end.get().getExitCode() + "."),
           at);
     }
     String cause =

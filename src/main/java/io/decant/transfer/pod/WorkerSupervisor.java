@@ -172,8 +172,8 @@ public class WorkerSupervisor {
   }
 
   /** What a running worker last said beside its figures, if it gave a reason for it. */
-  public Optional<String> notice(Pod pod) {
-    return progress.latest(pod).filter(report -> !report.reason().isEmpty()).map(Report::message);
+  public Optional<Report> notice(Pod pod) {
+    return progress.latest(pod).filter(report -> !report.reason().isEmpty());
   }
 
   /** The count goes up when the next pod starts, so a crash in between counts once. */
@@ -181,6 +181,7 @@ public class WorkerSupervisor {
     Transfer transfer = context.transfer();
     long evictions = transfer.record().worker().evictions();
     crashed.failIfEvictedTooOften(evictions);
+    crashed.failIfOwnFault(transfer.record().worker().restarts());
     transfer.update(next -> next.lastFault(TransferRecord.Explanation.of(crashed.why())));
     Duration delay = RESTARTS.after((int) Math.min(transfer.record().worker().restarts(), 30));
     Optional<Outcome.Explained> pause =
@@ -207,7 +208,7 @@ public class WorkerSupervisor {
     if (report.bytesPerSecond() > 0) {
       context.transfer().update(next -> next.lastFault(null));
     }
-    if (!report.reason().isEmpty()) {
+    if (!report.reason().isEmpty() && report.state() == Report.State.RUNNING) {
       events.normal(context.target(), report.reason(), report.message());
     }
   }
@@ -215,7 +216,13 @@ public class WorkerSupervisor {
   private void recordSuccess(PhaseContext context, Report report) {
     Transfer transfer = context.transfer();
     recordProgress(context, report, preallocates(context));
-    transfer.update(next -> next.lastFault(null));
+    transfer.update(
+        next ->
+            next.lastFault(null)
+                .warning(
+                    report.reason().isEmpty()
+                        ? null
+                        : new TransferRecord.Explanation(report.reason(), report.message())));
     // The transfer goes on until the volume is the claim's, and only then is its worker Succeeded.
     transfer.updateWorker(worker -> worker.inPhase(Pods.RUNNING));
     Map<String, String> labels = new HashMap<>(report.labels());

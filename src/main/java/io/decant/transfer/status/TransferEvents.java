@@ -19,11 +19,15 @@ public class TransferEvents {
     this.events = events;
   }
 
-  /** Warns of a wait or fault that is no part of a healthy transfer. */
+  /** Warns of a wait or fault that is no part of a healthy transfer, and of doubtful content. */
   public void warn(HasMetadata about, TransferRecord record) {
     TransferRecord.Explanation status = record.status();
     if (status != null && !Reason.routine(status.reason())) {
       events.warning(about, status.reason(), status.message());
+    }
+    TransferRecord.Explanation warning = record.warning();
+    if (warning != null) {
+      events.warning(about, warning.reason(), warning.message());
     }
   }
 

@@ -8,8 +8,6 @@ import io.decant.worker.os.Memory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.zip.CRC32;
-import java.util.zip.CRC32C;
 
 /** A checksum of a disk's chunks, taken in any order. It resists accidents, not attacks. */
 final class DiskChecksum {
@@ -37,14 +35,9 @@ final class DiskChecksum {
     return checksum;
   }
 
-  /** Takes two CRCs: a block that ends in its own CRC-32C, as ext4's do, never changes that one. */
   void add(long offset, ByteBuffer chunk) {
     if (!Memory.isZero(chunk)) {
-      var first = new CRC32C();
-      var second = new CRC32();
-      first.update(chunk.duplicate());
-      second.update(chunk.duplicate());
-      sum.addAndGet(Mixer.mix(Mixer.mix(offset) + (first.getValue() << 32 | second.getValue())));
+      sum.addAndGet(Mixer.mix(Mixer.mix(offset) + Mixer.checksum(chunk)));
     }
   }
 

@@ -20,7 +20,7 @@ import java.util.zip.CRC32C;
  */
 final class Link implements AutoCloseable {
   private static final int HEADER_BYTES = 20;
-  private static final int MESSAGE_BYTES = 32 << 10;
+  private static final int MESSAGE_BYTES = 512 << 10;
   private static final Duration FAREWELL = Duration.ofSeconds(2);
 
   /** A frame's type goes on the wire as its one letter. */

@@ -59,7 +59,11 @@ public final class SourceVolume implements Closeable {
     }
     file = stat;
     disk = TreeReader.readable(Volume.DISK_FILE, () -> opened.read(Volume.DISK_FILE));
-    offer = new Offer(stat.size(), holdsOnlyDisk(opened), stat.attributes());
+    offer =
+        new Offer(
+            stat.size(),
+            holdsOnlyDisk(opened),
+            TreeReader.attributesOf(opened, Volume.DISK_FILE, stat));
   }
 
   private static boolean holdsOnlyDisk(Directory root) throws IOException {

@@ -23,6 +23,7 @@ final class Batches implements AutoCloseable {
 
   private final Layout layout;
   private final Disk disk;
+  private final long base;
   private final Lanes lanes;
   private final Queue<Decoding> idle = new ConcurrentLinkedQueue<>();
   private List<Loaded> batch = new ArrayList<>();
@@ -33,7 +34,8 @@ final class Batches implements AutoCloseable {
 
   private record Decoding(ClusterDecoder decoder, ByteBuffer output) {}
 
-  Batches(Layout layout, Disk disk) {
+  Batches(Layout layout, Disk disk, long base) {
+    this.base = base;
     this.layout = layout;
     this.disk = disk;
     this.lanes = new Lanes(Math.max(BATCH_BYTES, 2 * layout.clusterBytes()));
@@ -83,7 +85,7 @@ final class Batches implements AutoCloseable {
     var compressed = new ArrayList<Loaded>();
     for (Loaded loaded : pieces) {
       if (loaded.piece().kind() == Kind.DATA) {
-        disk.write(loaded.piece().guest(), loaded.bytes());
+        disk.write(base + loaded.piece().guest(), loaded.bytes());
       } else {
         compressed.add(loaded);
       }
@@ -127,7 +129,7 @@ final class Batches implements AutoCloseable {
 
   private void flush(long start, ByteBuffer output) throws IOException {
     int length = (int) Math.min(output.position(), layout.virtualSize() - start);
-    disk.write(start, output.slice(0, length));
+    disk.write(base + start, output.slice(0, length));
     output.clear();
   }
 

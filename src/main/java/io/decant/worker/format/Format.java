@@ -5,6 +5,7 @@ import io.decant.worker.sink.Checkpoints;
 import io.decant.worker.sink.Disk;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Optional;
 
 /** A disk image whose header has been read. */
 public interface Format extends Closeable {
@@ -19,6 +20,11 @@ public interface Format extends Closeable {
 
   /** Writes the disk's extents and returns its size. */
   long write(Disk disk, Checkpoints checkpoints) throws IOException;
+
+  /** What the user should know of the disk that {@link #write} has made. */
+  default Optional<String> doubt(Disk disk) throws IOException {
+    return Optional.empty();
+  }
 
   /** The disk's size, however much reading that takes. */
   default long measure() throws IOException {

@@ -1,9 +1,11 @@
 package io.decant.worker.format;
 
 import io.decant.worker.io.ByteSource;
+import io.decant.worker.io.Journal;
 import io.decant.worker.io.Peeked;
 import io.decant.worker.io.Spool;
 import io.decant.worker.os.Memory;
+import io.decant.worker.sink.Signatures;
 import io.decant.worker.status.Failure;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -12,31 +14,30 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Tells a disk's format from its first bytes. Whatever is not recognised is a raw disk. */
+/** Tells a disk's format from its first bytes. Whatever has no known type is a raw disk. */
 public final class Formats {
   private record Refused(String magic, String what) {}
 
-  /** Written to a volume as they came, these would pass for disks that do not boot. */
+  /** What {@link FileType} does not know, or knows by too few bytes. */
   private static final List<Refused> REFUSED =
       List.of(
-          new Refused("# Disk DescriptorFile", "a VMDK descriptor, whose data is in other files"),
-          new Refused("COWD", "a VMDK delta disk"),
+          new Refused(
+              "\u00be\u00ba\u00fe\u00ca\0\0\0\0", "an ESXi snapshot, which needs its parent"),
+          new Refused("COWD", "a VMDK delta disk, which needs its parent"),
           new Refused("QED\0", "a QED image"),
           new Refused("WithoutFreeSpace", "a Parallels image"),
           new Refused("WithouFreSpacExt", "a Parallels image"),
-          new Refused("Bochs Virtual HD Image", "a Bochs image"),
           new Refused("VMA\0", "a Proxmox backup"),
-          new Refused("MSWIM\0", "a Windows WIM archive"),
-          new Refused(":\u00ff&\u00ed", "an Android sparse image"),
-          new Refused("7z\u00bc\u00af'\u001c", "a 7z archive"),
-          new Refused("Rar!\u001a\u0007", "a RAR archive"),
-          new Refused("\u0004\"M\u0018", "LZ4 data"),
-          new Refused("\u0089LZO\0", "lzop data"),
-          new Refused("LZIP\u0001", "lzip data"),
+          new Refused("shdw\0", "an Apple ASIF image"),
+          new Refused("sprs\0", "an Apple sparse image"),
+          new Refused("encrcdsa", "an encrypted Apple disk image"),
+          new Refused("partclone-image", "a Partclone image"),
+          new Refused("age-encryption.org/", "a file encrypted with age"),
+          new Refused("\u001f\u009d\u0090", "data packed by compress"),
           new Refused("]\0\0\u0080\0", "legacy LZMA data"),
-          new Refused("\u0089PNG\r\n", "a PNG picture"),
-          new Refused("%PDF-", "a PDF document"),
-          new Refused("version https://git-lfs", "a Git LFS pointer"));
+          new Refused("]\0\0\0\4", "legacy LZMA data"),
+          new Refused("MZ\u0090\0", "a Windows program"),
+          new Refused("\u00ff\u00d8\u00ff\u00e0", "a JPEG picture"));
 
   private record Known(String name, int offset, String magic, Mapped.Parser parser) {}
 
@@ -52,39 +53,42 @@ public final class Formats {
   private Formats() {}
 
   /** {@code declaredType} is what the server called the file, or empty. */
-  public static Format recognise(Peeked file, String declaredType, Spool.Scratch scratch)
-      throws IOException {
+  public static Format recognise(
+      Peeked file, String declaredType, Spool.Scratch scratch, Journal journal) throws IOException {
     String head = file.headText();
     if (head.startsWith(QCOW)) {
       var layout = new Qcow2(Qcow2Header.parse(file.head()));
-      return new Mapped(layout.name(), _ -> layout, layout.clusterBytes(), file, scratch);
+      return new Mapped(layout.name(), _ -> layout, layout.clusterBytes(), file, scratch, journal);
     }
     Optional<Known> known = mapped(head);
     if (known.isPresent()) {
-      return new Mapped(known.get().name(), known.get().parser(), 0, file, scratch);
+      return new Mapped(known.get().name(), known.get().parser(), 0, file, scratch, journal);
     }
-    Optional<String> refusal = refusal(head, declaredType);
+    Optional<String> refusal = refusal(file, declaredType);
     if (refusal.isPresent()) {
-      throw Failure.unsupported(
-          "the source is " + refusal.get() + ", not a disk image that can be imported");
+      throw notADisk(refusal.get());
     }
     return new Raw(file);
   }
 
+  static Failure notADisk(String what) {
+    return Failure.unsupported("the source is " + what + ", not a disk image that can be imported");
+  }
+
   /** Whether a file in an archive is a disk, and not something that came with one. */
-  public static boolean couldBeDisk(Peeked file) {
+  public static boolean couldBeDisk(Peeked file) throws Failure {
     String head = file.headText();
     if (head.startsWith(QCOW) || mapped(head).isPresent()) {
       return true;
     }
     boolean wholeSectors = file.size() == ByteSource.UNKNOWN || file.size() % 512 == 0;
-    return refusal(head, "").isEmpty()
-        && (file.size() >= Memory.MIB || (wholeSectors && !isText(head)));
+    return (file.size() >= Memory.MIB || (wholeSectors && !isText(head)))
+        && refusal(file, "").isEmpty();
   }
 
   /** What a file is, for a message. */
-  public static String describe(Peeked file, String declaredType) {
-    return refusal(file.headText(), declaredType).orElse("a disk image or other binary data");
+  public static String describe(Peeked file, String declaredType) throws Failure {
+    return refusal(file, declaredType).orElse("a disk image or other binary data");
   }
 
   /** Bytes as text, one char for each. */
@@ -101,21 +105,28 @@ public final class Formats {
     return Optional.empty();
   }
 
-  private static Optional<String> refusal(String head, String declaredType) {
+  private static Optional<String> refusal(Peeked file, String declaredType) throws Failure {
+    String head = file.headText();
     if (head.isEmpty()) {
       return Optional.of("empty");
     }
+    // One byte over and over is how disks are wiped and tested.
+    if (head.length() == Peeked.HEAD_BYTES && head.regionMatches(0, head, 1, head.length() - 1)) {
+      return Optional.empty();
+    }
     for (Refused refused : REFUSED) {
-      if (head.startsWith(refused.magic())) {
+      if (head.startsWith(refused.magic()) && Signatures.find(file.head()).isEmpty()) {
         return Optional.of(refused.what());
       }
     }
-    return isText(head) ? document(head, declaredType) : Optional.empty();
+    return isText(head)
+        ? Optional.of(document(head, declaredType))
+        : FileType.otherThanDisk(file.head()).map(type -> "of the type '" + type + "'");
   }
 
   private static boolean isText(String head) {
     for (int i = 0; i < head.length(); i++) {
-      if (head.charAt(i) < ' ' && "\t\r\n\f".indexOf(head.charAt(i)) < 0) {
+      if (head.charAt(i) < ' ' && "\t\r\n\f\b\033".indexOf(head.charAt(i)) < 0) {
         return false;
       }
     }
@@ -123,7 +134,7 @@ public final class Formats {
   }
 
   /** No disk starts with a page of text, but sign-in pages and error messages do. */
-  private static Optional<String> document(String head, String declaredType) {
+  private static String document(String head, String declaredType) {
     String text = head.replace("\u00ef\u00bb\u00bf", "").strip().toLowerCase(Locale.ROOT);
     String what;
     if (text.contains("<html") || text.contains("<!doctype html")) {
@@ -131,13 +142,13 @@ public final class Formats {
     } else if (text.startsWith("<") || text.startsWith("{") || text.startsWith("[")) {
       what = "an XML, HTML or JSON document";
     } else if (text.contains("createtype=")) {
-      what = "a VMDK descriptor";
-    } else if (head.length() < Peeked.HEAD_BYTES || declaredType.startsWith("text/html")) {
-      what = "text";
+      what = "a VMDK descriptor, whose data is in other files";
+    } else if (text.startsWith("version https://git-lfs")) {
+      what = "a Git LFS pointer";
     } else {
-      return Optional.empty();
+      what = "text";
     }
     String declared = declaredType.isEmpty() ? "" : " (Content-Type " + declaredType + ")";
-    return Optional.of(what + declared);
+    return what + declared;
   }
 }

@@ -2,6 +2,7 @@ package io.decant.worker.format;
 
 import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Cursor;
+import io.decant.worker.io.Journal;
 import io.decant.worker.io.Spool;
 import io.decant.worker.os.Memory;
 import io.decant.worker.sink.Checkpoints;
@@ -21,6 +22,7 @@ final class Mapped implements Format {
 
   private final ByteSource file;
   private final Cursor cursor;
+  private final Journal journal;
   private final int lookBack;
   private final Layout layout;
 
@@ -30,22 +32,37 @@ final class Mapped implements Format {
   }
 
   /** The file while its headers are being read. */
-  record Headers(String format, Cursor cursor) {
+  record Headers(String format, Cursor cursor, Journal journal) {
     ByteBuffer read(long offset, int length, ByteOrder order) throws IOException {
       if (offset < 0 || offset > 1L << 56) {
         throw Failure.corrupt("a header of the " + format + " image points far outside the file");
       }
-      return Mapped.read(cursor, offset, Memory.allocate(length), format).order(order);
+      return read(offset, Memory.allocate(length)).order(order);
+    }
+
+    private ByteBuffer read(long offset, ByteBuffer into) throws IOException {
+      journal.fill(into, buffer -> cursor.read(offset, buffer));
+      if (into.hasRemaining()) {
+        throw ByteSource.truncated(format + " image");
+      }
+      return into.flip();
     }
   }
 
-  Mapped(String name, Parser parser, int clusterBytes, ByteSource file, Spool.Scratch scratch)
+  Mapped(
+      String name,
+      Parser parser,
+      int clusterBytes,
+      ByteSource file,
+      Spool.Scratch scratch,
+      Journal journal)
       throws IOException {
     this.file = file;
+    this.journal = journal;
     this.lookBack = Math.max(LOOK_BACK, 4 * clusterBytes);
     this.cursor = new Cursor(file, lookBack, scratch);
     try {
-      this.layout = parser.parse(new Headers(name, cursor));
+      this.layout = parser.parse(new Headers(name, cursor, journal));
     } catch (IOException | RuntimeException e) {
       cursor.close();
       throw e;
@@ -69,16 +86,25 @@ final class Mapped implements Format {
 
   @Override
   public long write(Disk disk, Checkpoints checkpoints) throws IOException {
-    disk.reserve(virtualSize());
+    if (journal.isResumed()) {
+      cursor.reset();
+    }
+    return write(disk, 0, checkpoints);
+  }
+
+  /** Writes this image's disk as the part of a larger one that starts at {@code base}. */
+  long write(Disk disk, long base, Checkpoints checkpoints) throws IOException {
+    disk.reserve(base + virtualSize());
+    var tables = new Headers(name(), cursor, journal);
     var order = new ReadingOrder(virtualSize(), lookBack);
     layout.start(order);
     ByteBuffer table = Memory.allocate(Math.max(ReadingOrder.TABLE_PART, layout.clusterBytes()));
-    try (var batches = new Batches(layout, disk)) {
+    try (cursor;
+        var batches = new Batches(layout, disk, base)) {
       long pieces = 0;
       for (Piece piece = order.next(); piece != null; piece = order.next()) {
         if (!piece.isContent()) {
-          layout.expand(
-              piece, read(cursor, piece.host(), table.slice(0, piece.length()), name()), order);
+          layout.expand(piece, tables.read(piece.host(), table.slice(0, piece.length())), order);
           if (!order.hasUnreadTables()) {
             cursor.stopSpooling();
           }
@@ -88,7 +114,8 @@ final class Mapped implements Format {
         if (!batches.hasRoomFor(piece)) {
           batches.submit();
           if (isNew) {
-            checkpoints.reached(pieces, batches.lanes());
+            boolean allAhead = order.isLastSweep() && piece.host() >= cursor.remembersFrom();
+            checkpoints.reached(pieces, allAhead ? cursor.remembersFrom() : -1, batches.lanes());
           }
         }
         if (isNew || piece.guest() + batches.decodedBytes(piece) > disk.volatileFrom()) {
@@ -100,15 +127,6 @@ final class Mapped implements Format {
       batches.lanes().await();
     }
     return virtualSize();
-  }
-
-  private static ByteBuffer read(Cursor cursor, long offset, ByteBuffer into, String format)
-      throws IOException {
-    cursor.read(offset, into);
-    if (into.hasRemaining()) {
-      throw ByteSource.truncated(format + " image");
-    }
-    return into.flip();
   }
 
   @Override

@@ -5,18 +5,27 @@ import io.decant.worker.io.Lanes;
 import io.decant.worker.os.Memory;
 import io.decant.worker.sink.Checkpoints;
 import io.decant.worker.sink.Disk;
+import io.decant.worker.sink.Signatures;
 import io.decant.worker.status.Failure;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 
 /** A raw disk or ISO; or a fixed VHD, which is one with a footer that is dropped. */
 final class Raw implements Format {
   private static final int SECTOR = 512;
   private static final int CHUNK = Memory.MIB;
+
+  /** The length of a zip's last record, without its comment. */
+  private static final int ZIP_END = 22;
+
   private static final ByteBuffer VHD_COOKIE = StandardCharsets.US_ASCII.encode("conectix");
 
   private final ByteSource file;
+  private final ByteBuffer lastPage =
+      ByteBuffer.allocate(Memory.PAGE).order(ByteOrder.LITTLE_ENDIAN);
 
   Raw(ByteSource file) {
     this.file = file;
@@ -67,6 +76,11 @@ final class Raw implements Format {
     try (var lanes = new Lanes(CHUNK + Memory.PAGE)) {
       for (ByteBuffer chunk = lanes.buffer(); readChunk(chunk); chunk = lanes.buffer()) {
         long offset = size;
+        // A worker that resumes here still meets the file's last page.
+        if (offset <= disk.volatileFrom() && chunk.remaining() >= Memory.PAGE) {
+          checkpoints.reached(offset, offset, lanes);
+        }
+        keepEnd(chunk);
         size += chunk.remaining();
         if (size > disk.capacity()) {
           throw Failure.tooSmall("at least ", size, disk.capacity());
@@ -75,13 +89,40 @@ final class Raw implements Format {
         if (!Memory.isZero(chunk)) {
           lanes.submit(data -> disk.write(offset, data));
         }
-        if (size <= disk.volatileFrom() && size == file.position()) {
-          checkpoints.reached(size, lanes);
-        }
       }
       lanes.await();
     }
+    refuseTrailer();
     return Memory.alignUp(size, SECTOR);
+  }
+
+  private void keepEnd(ByteBuffer chunk) {
+    int length = Math.min(chunk.remaining(), Memory.PAGE);
+    lastPage.put(0, lastPage, length, Memory.PAGE - length);
+    lastPage.put(Memory.PAGE - length, chunk, chunk.limit() - length, length);
+  }
+
+  /** These formats are known by their last bytes alone. */
+  private void refuseTrailer() throws Failure {
+    String end = Formats.text(lastPage, 0, Memory.PAGE);
+    if (end.startsWith("koly\0\0\0\4", Memory.PAGE - SECTOR)) {
+      throw Formats.notADisk("an Apple DMG image");
+    }
+    int record = end.lastIndexOf("PK\5\6", Memory.PAGE - ZIP_END);
+    if (record >= 0 && record + ZIP_END + lastPage.getChar(record + ZIP_END - 2) == Memory.PAGE) {
+      throw Formats.notADisk("a zip archive behind other data, such as a self-extractor");
+    }
+  }
+
+  @Override
+  public Optional<String> doubt(Disk disk) throws IOException {
+    ByteBuffer start = Memory.allocate(Signatures.SPAN);
+    disk.read(0, start);
+    return FileType.isDisk(start.flip())
+        ? Optional.empty()
+        : Optional.of(
+            "The file has no known format, partition table, filesystem or volume signature."
+                + " It was written as a raw disk: check that it is the file that you mean.");
   }
 
   /** Leaves the disk's next bytes in the buffer. False at the end. */

@@ -95,6 +95,11 @@ final class ReadingOrder {
     return tables > 0;
   }
 
+  /** Whether nothing that is known to be wanted lies behind. */
+  boolean isLastSweep() {
+    return nextSweep.isEmpty();
+  }
+
   /** Null at the end. Plain data comes at most 1 MiB at a time. */
   @Nullable Piece next() throws Failure {
     endRun();

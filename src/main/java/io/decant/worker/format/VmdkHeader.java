@@ -5,7 +5,6 @@ import io.decant.worker.status.Failure;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.regex.Pattern;
 
 /**
  * The checked header of a VMDK that is one file.
@@ -31,13 +30,19 @@ record VmdkHeader(
   private static final int MARKERS = 1 << 17;
   private static final int MAX_DESCRIPTOR_SECTORS = 2048;
   private static final long MAX_SECTORS = 1L << 40;
-  private static final Pattern PARENT =
-      Pattern.compile("parentFileNameHint|parentCID *= *(?! |\"?(?i:f{8}))");
 
   static Layout parse(Mapped.Headers file) throws IOException {
+    return parse(file, false);
+  }
+
+  /** {@code isExtent} says that another file describes the disk. */
+  static Layout parse(Mapped.Headers file, boolean isExtent) throws IOException {
     ByteBuffer header = file.read(0, SECTOR, ByteOrder.LITTLE_ENDIAN);
     int flags = header.getInt(8);
     int compression = header.getShort(77);
+    if (!Formats.text(header, 0, MAGIC.length()).equals(MAGIC)) {
+      throw Failure.corrupt("a sparse extent of the VMDK has no header");
+    }
     if (Integer.compareUnsigned(header.getInt(4), 3) > 0
         || compression != ((flags & MARKERS) == 0 ? 0 : 1)) {
       throw Failure.unsupported("the VMDK is of an unknown version or compression");
@@ -46,7 +51,7 @@ record VmdkHeader(
     if (sectors == 0) {
       throw Failure.unsupported("the VMDK keeps its data in other files");
     }
-    checkDescriptor(file, header.getLong(28), header.getLong(36), compression != 0);
+    checkDescriptor(file, header.getLong(28), header.getLong(36), isExtent || compression != 0);
     long grain = header.getLong(20);
     int entries = header.getInt(44);
     long directory = header.getLong(56);
@@ -79,18 +84,18 @@ record VmdkHeader(
   }
 
   private static void checkDescriptor(
-      Mapped.Headers file, long sector, long sectors, boolean compressed) throws IOException {
+      Mapped.Headers file, long sector, long sectors, boolean mayLack) throws IOException {
     String text = "";
     if (isSector(sector) && sectors > 0) {
       int length = (int) Math.min(sectors, MAX_DESCRIPTOR_SECTORS) * SECTOR;
       text = Formats.text(file.read(sector * SECTOR, length, ByteOrder.LITTLE_ENDIAN), 0, length);
     }
-    if (PARENT.matcher(text).find()) {
-      throw Failure.unsupported("the VMDK is a snapshot that needs its parent; flatten it first");
+    if (VmdkDescriptor.namesParent(text)) {
+      throw VmdkDescriptor.needsParent("the VMDK");
     }
-    if (!compressed && !text.contains("createType")) {
+    if (!mayLack && !text.contains("createType")) {
       throw Failure.unsupported(
-          "the VMDK is one extent of a disk that is split over several files");
+          "the VMDK is one extent of a disk that is split over several files; import a tar or zip of them all");
     }
   }
 

@@ -4,6 +4,7 @@ import io.decant.protocol.Report;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
 import java.io.Closeable;
+import java.io.DataInput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,30 @@ public abstract class ByteSource implements Closeable {
   /** Equal between attempts only if the bytes are. Empty if a later attempt cannot resume. */
   public String version() {
     return "";
+  }
+
+  /**
+   * Writes what a later worker needs to read on from an offset at or shortly behind the position,
+   * with no byte before it. False if there is no such point. Another thread may be reading.
+   */
+  public boolean saveRestart(long offset, RestartWriter out) throws IOException {
+    return seekable();
+  }
+
+  /** Takes up what {@link #saveRestart} wrote, and returns the offset, or an earlier one. */
+  protected long restore(long offset, DataInput in) throws IOException {
+    return offset;
+  }
+
+  /** Moves a source that has not been read to an offset that an earlier worker saved. */
+  public final void restartAt(long offset, DataInput in) throws IOException {
+    position = restore(offset, in);
+    seek(offset);
+  }
+
+  /** Fills the buffer from far ahead in a stream, which stays where it is. False if it cannot. */
+  public boolean readAhead(long offset, ByteBuffer into) throws IOException {
+    return false;
   }
 
   /** Called once the reader has all that it needs, to run any check that needs the whole file. */

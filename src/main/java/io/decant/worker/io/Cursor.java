@@ -14,6 +14,9 @@ public final class Cursor implements Closeable {
   /** A compressed cluster's length is known only to the sector, so neighbours overlap by this. */
   private static final int OVERLAP = 512;
 
+  /** Bytes this far ahead are worth a request of their own, which saves spooling the gap. */
+  private static final long FAR = 16L * Memory.MIB;
+
   private final ByteSource source;
   private final Spool.Scratch scratch;
   private final ByteBuffer ring;
@@ -42,8 +45,21 @@ public final class Cursor implements Closeable {
     spooling = false;
   }
 
+  /** Forgets what was read, after the source has been moved. */
+  public void reset() {
+    ringStart = source.position();
+  }
+
+  /** The earliest byte that can be read with neither the spool nor a seek. */
+  public long remembersFrom() {
+    return ringStart;
+  }
+
   /** Fills the buffer, unless the source ends first. */
   public void read(long offset, ByteBuffer into) throws IOException {
+    if (spooling && offset - source.position() > FAR && source.readAhead(offset, into)) {
+      return;
+    }
     if (source.seekable() && (offset < ringStart || offset > source.position())) {
       source.seek(offset);
       ringStart = offset;

@@ -33,6 +33,7 @@ public final class Digest {
   private final Native update;
   private final Native finish;
   private final ByteBuffer state = Memory.struct(STATE_BYTES);
+  private final ByteBuffer copy = Memory.struct(STATE_BYTES);
   private final ByteBuffer result;
 
   /** The algorithm is that of a {@link Checksum}. */
@@ -49,7 +50,7 @@ public final class Digest {
   public static String of(String algorithm, byte[] bytes) throws Failure {
     var digest = new Digest(algorithm);
     digest.update(Memory.allocate(bytes.length).put(0, bytes));
-    return digest.finish();
+    return digest.value();
   }
 
   public void update(ByteBuffer bytes) {
@@ -60,9 +61,9 @@ public final class Digest {
     }
   }
 
-  /** The digest in hexadecimal. It ends the computation. */
-  public String finish() {
-    finish.call(Memory.address(result), Memory.address(state));
+  /** The digest of the bytes so far, in hexadecimal. */
+  public String value() {
+    finish.call(Memory.address(result), Memory.address(copy.put(0, state, 0, STATE_BYTES)));
     return hex(result);
   }
 

@@ -21,4 +21,10 @@ public final class Metered extends TransparentWrapper {
     progress.advance(Math.max(0, count));
     return count;
   }
+
+  @Override
+  public boolean saveRestart(long offset, RestartWriter out) throws IOException {
+    out.fetchFrom(offset);
+    return super.saveRestart(offset, out);
+  }
 }

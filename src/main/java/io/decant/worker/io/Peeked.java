@@ -11,9 +11,9 @@ public final class Peeked extends TransparentWrapper {
 
   private final ByteBuffer head = Memory.allocate(HEAD_BYTES);
 
-  public Peeked(ByteSource inner) throws IOException {
+  public Peeked(ByteSource inner, Journal journal) throws IOException {
     super(inner);
-    inner.fill(head);
+    journal.fill(head, inner::fill);
     head.flip();
   }
 

@@ -13,8 +13,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** A sparse temporary file that keeps parts of a stream at their own offsets, for a second look. */
+/**
+ * Keeps parts of a stream at their own offsets, for a second look: a little in a sparse temporary
+ * file, then as much as fits in the target volume, and the rest in that file again.
+ */
 public final class Spool implements Closeable {
   /** Every streamed qcow2 spools a few tables, which is not worth an event. */
   private static final long NOTICE_BYTES = 16L * Memory.MIB;
@@ -22,16 +26,31 @@ public final class Spool implements Closeable {
   private static final long FLUSH_BYTES = 16L * Memory.MIB;
   private static final int MAX_RANGES = 200_000;
 
+  /** Neighbouring pieces of an image overlap by less than this. */
+  private static final int MARGIN = 512;
+
   private final Scratch scratch;
   private final String why;
   private final Path path;
   private final OpenFile file;
   private final TreeMap<Long, Long> endByStart = new TreeMap<>();
   private long stored;
-  private long flushed;
+  private long unflushed;
+  private boolean askedForRoom;
+  private @Nullable SpareRoom room;
+
+  /** The offsets in the stream of what is in the room. */
+  private long roomFrom;
+
+  private long roomTo;
+
+  /** A run of bytes that have been read, and not yet given back. */
+  private long readFrom;
+
+  private long readTo;
 
   /** Where spools go, and how many bytes each may hold. */
-  public record Scratch(Path directory, long limit, Progress progress) {}
+  public record Scratch(Path directory, SpareRoom.Source volume, long limit, Progress progress) {}
 
   /** {@code why} completes the sentence "Spooling to temporary storage because". */
   public Spool(Scratch scratch, String why) throws IOException {
@@ -48,7 +67,8 @@ public final class Spool implements Closeable {
       throws IOException {
     var spool = new Spool(scratch, why);
     try {
-      spool.announce();
+      spool.askedForRoom = true;
+      spool.announce("temporary storage");
       ByteBuffer chunk = Memory.allocate(Memory.MIB);
       for (long at = 0; stream.fill(chunk.clear()) > 0; at = stream.position()) {
         spool.keep(at, chunk.flip());
@@ -83,25 +103,51 @@ public final class Spool implements Closeable {
     } else {
       return;
     }
-    if (!Memory.isZero(bytes)) {
+    if (stored > NOTICE_BYTES && !askedForRoom) {
+      askedForRoom = true;
+      room = scratch.volume().open().orElse(null);
+      roomFrom = offset;
+      roomTo = offset;
+    }
+    if (room != null && offset >= roomFrom && offset < roomFrom + room.length()) {
+      int length = (int) Math.min(bytes.remaining(), roomFrom + room.length() - offset);
+      storeInRoom(room, offset, bytes.slice(bytes.position(), length));
+      store(offset + length, bytes.slice(bytes.position() + length, bytes.remaining() - length));
+    } else {
       store(offset, bytes);
     }
   }
 
+  private void storeInRoom(SpareRoom spare, long offset, ByteBuffer bytes) throws IOException {
+    announce("the target volume");
+    roomTo = Math.max(roomTo, offset + bytes.remaining());
+    if (!spare.zeroed() || !Memory.isZero(bytes)) {
+      write(spare.file(), spare.start() + offset - roomFrom, bytes);
+    }
+  }
+
+  private void write(OpenFile to, long offset, ByteBuffer bytes) throws IOException {
+    to.write(bytes, offset);
+    unflushed += bytes.remaining();
+    if (unflushed > FLUSH_BYTES) {
+      to.evict(0, 0);
+      unflushed = 0;
+    }
+  }
+
   private void store(long offset, ByteBuffer bytes) throws IOException {
+    if (Memory.isZero(bytes)) {
+      return;
+    }
     stored += bytes.remaining();
     if (stored > scratch.limit()) {
       throw Failure.tooSmall("more than ", scratch.limit(), scratch.limit() / 2);
     }
-    if (stored > NOTICE_BYTES) {
-      announce();
+    if (stored > NOTICE_BYTES && askedForRoom) {
+      announce("temporary storage");
     }
     try {
-      file.write(bytes, offset);
-      if (stored - flushed > FLUSH_BYTES) {
-        file.evict(0, 0);
-        flushed = stored;
-      }
+      write(file, offset, bytes);
     } catch (OsError e) {
       if (!e.isOutOfSpace()) {
         throw e;
@@ -113,26 +159,67 @@ public final class Spool implements Closeable {
     }
   }
 
-  private void announce() {
-    scratch.progress().notice("Spooling", "Spooling to temporary storage because " + why);
+  private void announce(String place) {
+    scratch.progress().notice("Spooling", "Spooling to " + place + " because " + why);
   }
 
-  /** Fills the buffer if all of the range was kept. */
+  /** Fills the buffer if all of the range was kept. What is in the volume can be read only once. */
   public boolean read(long offset, ByteBuffer into) throws IOException {
     Map.Entry<Long, Long> range = endByStart.floorEntry(offset);
     if (range == null || range.getValue() < offset + into.remaining()) {
       return false;
     }
-    file.read(into, offset);
-    Memory.zero(into);
-    into.position(into.limit());
+    long end = offset + into.remaining();
+    long from = Math.clamp(roomFrom, offset, end);
+    long to = Math.clamp(roomTo, from, end);
+    readPart(file, offset, from - offset, into);
+    if (room != null && from < to) {
+      readPart(room.file(), room.start() + from - roomFrom, to - from, into);
+      markRead(room, from, to);
+    }
+    readPart(file, to, end - to, into);
     return true;
+  }
+
+  private static void readPart(OpenFile from, long offset, long length, ByteBuffer into)
+      throws IOException {
+    ByteBuffer part = into.slice(into.position(), (int) length);
+    from.read(part, offset);
+    Memory.zero(part);
+    Memory.skip(into, (int) length);
+  }
+
+  /** Frees what has been read, since the disk that is made from it needs the same room. */
+  private void markRead(SpareRoom spare, long from, long to) {
+    if (from < readFrom || from > readTo || readTo - readFrom > Memory.MIB) {
+      free(spare, readFrom + MARGIN, readTo - MARGIN);
+      readFrom = from;
+      readTo = to;
+    }
+    readTo = Math.max(readTo, to);
+  }
+
+  private void free(SpareRoom spare, long from, long to) {
+    long shift = spare.start() - roomFrom;
+    long start = Memory.alignUp(from + shift, Memory.PAGE) - shift;
+    long end = Memory.alignDown(to + shift, Memory.PAGE) - shift;
+    Map.Entry<Long, Long> range = endByStart.floorEntry(start);
+    if (start < end && range != null && range.getValue() >= end && endByStart.size() < MAX_RANGES) {
+      endByStart.put(range.getKey(), start);
+      endByStart.put(end, range.getValue());
+      spare.file().punch(start + shift, end - start);
+    }
   }
 
   @Override
   public void close() throws IOException {
+    SpareRoom used = room;
+    room = null;
     try (file) {
       Files.deleteIfExists(path);
+      if (used != null) {
+        used.cleaner().clean(roomTo - roomFrom);
+      }
     }
   }
 }

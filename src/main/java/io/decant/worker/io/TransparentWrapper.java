@@ -1,5 +1,6 @@
 package io.decant.worker.io;
 
+import java.io.DataInput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -28,5 +29,21 @@ public abstract class TransparentWrapper extends Wrapper {
   @Override
   public String version() {
     return inner.version();
+  }
+
+  @Override
+  public boolean saveRestart(long offset, RestartWriter out) throws IOException {
+    return inner.saveRestart(offset, out);
+  }
+
+  @Override
+  protected long restore(long offset, DataInput in) throws IOException {
+    inner.restartAt(offset, in);
+    return offset;
+  }
+
+  @Override
+  public boolean readAhead(long offset, ByteBuffer into) throws IOException {
+    return inner.readAhead(offset, into);
   }
 }

@@ -3,6 +3,7 @@ package io.decant.worker.os;
 import static io.decant.worker.os.Native.Library.C;
 
 import java.io.Closeable;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 
@@ -70,11 +71,17 @@ public abstract sealed class Descriptor implements Closeable permits OpenFile, D
     check(FCHMOD.callInt(fd, mode), "set the mode of");
   }
 
-  /** Without its owner a file loses its set-id bits, which would now lend the worker's ids. */
-  public final void apply(Stat.Attributes from, boolean withOwner) throws OsError {
+  /**
+   * Gives this file, which is {@code name} in {@code parent}, all but its content. Without its
+   * owner a file loses its set-id bits, which would now lend the worker's ids.
+   */
+  public final void apply(
+      Directory parent, String name, String shownAs, Stat.Attributes from, boolean withOwner)
+      throws IOException {
     if (withOwner) {
       check(FCHOWN.callInt(fd, from.uid(), from.gid()), "set the owner of");
     }
+    ExtendedAttributes.write(parent, name, shownAs, from.extended());
     setMode(withOwner || this instanceof Directory ? from.mode() : from.mode() & ~SET_ID);
     check(FUTIMENS.callInt(fd, times(from)), "set the time of");
   }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,7 @@ public final class Directory extends Descriptor {
   private static final int NOFOLLOW_LINK = 0x100;
   private static final int REMOVE_DIRECTORY = 0x200;
   private static final int WRITE_AND_SEARCH = 3;
+  private static final int UNNAMED = 0x400000;
   private static final int LISTING_BYTES = 32 << 10;
 
   private static final Native GETDENTS = C.function("getdents64");
@@ -62,6 +64,15 @@ public final class Directory extends Descriptor {
 
   public OpenFile create(String name) throws OsError {
     return file(name, READ_WRITE | CREATE | EXCLUSIVE);
+  }
+
+  /** A file that goes when it is closed. Empty if the filesystem cannot make one. */
+  public Optional<OpenFile> createUnnamed() {
+    try {
+      return Optional.of(file(".", READ_WRITE | DIRECTORY | UNNAMED));
+    } catch (OsError unsupported) {
+      return Optional.empty();
+    }
   }
 
   public OpenFile openOrCreate(String name) throws OsError {

@@ -73,12 +73,12 @@ public final class Native {
     return (int) call(arguments);
   }
 
-  /** For a function that returns a short static string. */
+  /** For a function that returns a string which it keeps. */
   public String callText(long... arguments) {
     long text = call(arguments);
     return text == 0
         ? "unknown error"
-        : MemorySegment.ofAddress(text).reinterpret(1024).getString(0, StandardCharsets.UTF_8);
+        : MemorySegment.ofAddress(text).reinterpret(1 << 20).getString(0, StandardCharsets.UTF_8);
   }
 
   /** The {@code errno} that this thread's last call left. */

@@ -15,6 +15,7 @@ public final class OpenFile extends Descriptor {
   private static final int ZERO_RANGE = 0x11;
 
   private static final int FINISH_WRITEBACK = 7;
+  private static final int WILL_NEED = 3;
   private static final int DONT_NEED = 4;
   private static final long FICLONE = 0x40049409L;
 
@@ -27,9 +28,6 @@ public final class OpenFile extends Descriptor {
   private static final Native IOCTL = C.function("ioctl");
   private static final Native SYNC_FILE_RANGE = C.function("sync_file_range");
   private static final Native FADVISE = C.function("posix_fadvise");
-  private static final Native COPY_FILE_RANGE = C.function("copy_file_range");
-  private static final ThreadLocal<ByteBuffer> OFFSETS =
-      ThreadLocal.withInitial(() -> Memory.struct(16));
 
   OpenFile(int fd, String name) {
     super(fd, name);
@@ -131,10 +129,14 @@ public final class OpenFile extends Descriptor {
     return IOCTL.callInt(fd(), FICLONE, source.fd()) == 0;
   }
 
-  /** Has the kernel copy part of a range to the same offset here. Zero if it will not. */
-  public long copyInKernel(OpenFile source, long offset, long length) {
-    long offsets = Memory.address(OFFSETS.get().putLong(0, offset).putLong(8, offset));
-    return Math.max(0, COPY_FILE_RANGE.call(source.fd(), offsets, fd(), offsets + 8, length, 0));
+  /** Drops a synced range from the page cache, and starts to read it from the storage. */
+  public void refetch(long offset, long length) {
+    FADVISE.call(
+        fd(),
+        Memory.alignDown(offset, Memory.PAGE),
+        Memory.alignUp(length, Memory.PAGE) + Memory.PAGE,
+        DONT_NEED);
+    FADVISE.call(fd(), offset, length, WILL_NEED);
   }
 
   /** Writes the range out and drops it from the page cache. */

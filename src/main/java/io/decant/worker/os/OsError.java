@@ -20,6 +20,7 @@ public final class OsError extends IOException {
 
   public static final int ELOOP = 40;
   public static final int EBADMSG = 74;
+  public static final int EOPNOTSUPP = 95;
   public static final int EUCLEAN = 117;
   public static final int EDQUOT = 122;
 

@@ -1,6 +1,7 @@
 package io.decant.worker.os;
 
 import java.nio.ByteBuffer;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +30,20 @@ public record Stat(
   private static final ThreadLocal<ByteBuffer> RESULT =
       ThreadLocal.withInitial(() -> Memory.struct(256));
 
-  /** What a copy keeps of a file besides its content. */
-  public record Attributes(int mode, int uid, int gid, long modifiedSeconds, int modifiedNanos) {}
+  /**
+   * What a copy keeps of a file besides its content. A stat knows no {@link ExtendedAttributes}.
+   */
+  public record Attributes(
+      int mode,
+      int uid,
+      int gid,
+      long modifiedSeconds,
+      int modifiedNanos,
+      Map<String, String> extended) {
+    public Attributes with(Map<String, String> others) {
+      return new Attributes(mode, uid, gid, modifiedSeconds, modifiedNanos, others);
+    }
+  }
 
   /** Since 1970. A volume may hold numbers that the JDK's types refuse. */
   public record Time(long seconds, int nanos) {}
@@ -62,7 +75,12 @@ public record Stat(
     return new Stat(
         mode & 0xF000,
         new Attributes(
-            mode & 0xFFF, out.getInt(20), out.getInt(24), out.getLong(112), out.getInt(120)),
+            mode & 0xFFF,
+            out.getInt(20),
+            out.getInt(24),
+            out.getLong(112),
+            out.getInt(120),
+            Map.of()),
         out.getLong(40),
         out.getLong(48) * 512,
         out.getLong(32) ^ ((long) out.getInt(140) << 44),

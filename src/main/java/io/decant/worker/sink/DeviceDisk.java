@@ -4,6 +4,8 @@ import static io.decant.worker.os.Memory.MIB;
 import static io.decant.worker.os.Memory.PAGE;
 
 import io.decant.protocol.Target;
+import io.decant.worker.io.Journal;
+import io.decant.worker.io.SpareRoom;
 import io.decant.worker.os.Descriptor;
 import io.decant.worker.os.Memory;
 import io.decant.worker.os.OpenFile;
@@ -17,19 +19,27 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A disk on a block device. The device's last whole page holds the checkpoint, so the image's own
- * bytes from there on wait in memory and are written last, over it.
+ * bytes from there on wait in memory and are written last, over it. The state of a stream lies just
+ * before that page, until the image needs the place.
  */
 final class DeviceDisk implements Disk {
   private final Target target;
   private final OpenFile device;
   private final long size;
   private final long tailStart;
+  private final long stateStart;
   private final ByteBuffer tail;
   private final PageWriter writer;
   private final Optional<String> protectedContent;
   private final ByteBuffer chunk = Memory.allocate(MIB);
   private Checkpoint stored;
+  private byte[] storedState;
   private long zeroedTo;
+  private boolean holdsState;
+  private boolean statePlaceTaken;
+
+  /** A worker that resumed would not know to clear what a spool left. */
+  private boolean spooling;
 
   /** Whether the device holds the beginning of an image that some attempt of this claim wrote. */
   private boolean unfinished;
@@ -53,6 +63,7 @@ final class DeviceDisk implements Disk {
         throw Failure.tooSmall("at least ", PAGE, size);
       }
       this.tailStart = Memory.alignDown(size, PAGE) - PAGE;
+      this.stateStart = Math.max(0, tailStart - Journal.MAX_BYTES);
       this.tail = Memory.allocate((int) (size - tailStart));
       this.writer = new PageWriter(device);
       ByteBuffer page = bytesAt(tailStart, PAGE);
@@ -63,6 +74,7 @@ final class DeviceDisk implements Disk {
               ? Optional.empty()
               : Signatures.find(bytesAt(0, (int) Math.min(Signatures.SPAN, tailStart + PAGE)));
       this.stored = own.orElse(Checkpoint.START);
+      this.storedState = stored.readAttachment(device, stateStart);
     } catch (IOException | RuntimeException e) {
       device.close();
       throw e;
@@ -106,8 +118,15 @@ final class DeviceDisk implements Disk {
   }
 
   @Override
+  public byte[] storedState() {
+    return storedState;
+  }
+
+  @Override
   public void begin(boolean resume) throws IOException {
     Memory.zero(tail.clear());
+    holdsState = resume && stored.attachment() != null;
+    statePlaceTaken = stateStart == 0;
     zeroedTo = resume ? stored.zeroedTo() : 0;
     if (resume) {
       return;
@@ -161,11 +180,22 @@ final class DeviceDisk implements Disk {
 
   @Override
   public void write(long offset, ByteBuffer data) throws IOException {
+    if (offset + data.remaining() > stateStart && !Memory.isZero(data)) {
+      takeStatePlace();
+    }
     int before = Math.clamp(tailStart - offset, 0, data.remaining());
     writer.write(offset, data.slice(data.position(), before));
     if (before < data.remaining()) {
       int at = (int) (offset + before - tailStart);
       tail.put(at, data, data.position() + before, data.remaining() - before);
+    }
+  }
+
+  private synchronized void takeStatePlace() throws IOException {
+    statePlaceTaken = true;
+    if (holdsState) {
+      clear(stateStart, tailStart);
+      holdsState = false;
     }
   }
 
@@ -186,7 +216,49 @@ final class DeviceDisk implements Disk {
 
   @Override
   public void save(Checkpoint checkpoint) throws IOException {
-    save(checkpoint, target.transferId());
+    if (!spooling) {
+      save(checkpoint, target.transferId());
+    }
+  }
+
+  @Override
+  public synchronized void save(Checkpoint checkpoint, byte[] state) throws IOException {
+    if (statePlaceTaken || spooling) {
+      return;
+    }
+    holdsState = true;
+    // The earlier state is lost with this write, so the long sync comes first.
+    device.sync();
+    device.write(Checkpoint.pages(state), stateStart);
+    save(checkpoint.with(state), target.transferId());
+    storedState = state;
+  }
+
+  @Override
+  public Optional<SpareRoom> spareRoom(long diskBytes) throws IOException {
+    long start = Memory.alignUp(diskBytes, MIB);
+    if (start >= stateStart) {
+      return Optional.empty();
+    }
+    save(Checkpoint.START);
+    spooling = true;
+    OpenFile cached = open(target.volume().path());
+    SpareRoom.Cleaner cleaner =
+        used -> {
+          try (cached) {
+            cached.evict(0, 0);
+          }
+          clear(start, start + Memory.alignUp(used, PAGE));
+          spooling = false;
+        };
+    return Optional.of(
+        new SpareRoom(cached, start, stateStart - start, zeroedTo >= stateStart, cleaner));
+  }
+
+  private void clear(long from, long to) throws IOException {
+    if (target.preallocate() || !device.punch(from, to - from)) {
+      writer.writeZeros(from, to);
+    }
   }
 
   /** The first release's copies have ids that the claim's next attempt would not recognise. */
@@ -198,6 +270,7 @@ final class DeviceDisk implements Disk {
   private void save(Checkpoint checkpoint, String id) throws IOException {
     device.sync();
     stored = checkpoint.withZeroedTo(zeroedTo);
+    storedState = new byte[0];
     writer.writePages(tailStart, stored.encode(id));
     device.sync();
   }
@@ -206,6 +279,7 @@ final class DeviceDisk implements Disk {
   public void commit(long bytes, Stat.@Nullable Attributes attributes, boolean withOwner)
       throws IOException {
     require(bytes);
+    takeStatePlace();
     reserve(target.replace() ? size : bytes);
     if (tail.capacity() > PAGE) {
       device.bypassCache(false);

@@ -1,6 +1,7 @@
 package io.decant.worker.sink;
 
 import io.decant.protocol.Target;
+import io.decant.worker.io.SpareRoom;
 import io.decant.worker.os.OpenFile;
 import io.decant.worker.os.Stat;
 import io.decant.worker.status.Failure;
@@ -8,6 +9,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +40,11 @@ public interface Disk extends Closeable {
   /** The last checkpoint of this attempt, or {@link Checkpoint#START}. */
   Checkpoint stored();
 
+  /** The state of a stream that was saved with {@link #stored}; no bytes if there is none. */
+  default byte[] storedState() {
+    return new byte[0];
+  }
+
   /** Takes the volume, keeping the work up to {@link #stored} or discarding it. */
   void begin(boolean resume) throws IOException;
 
@@ -58,6 +65,14 @@ public interface Disk extends Closeable {
 
   /** Syncs what was written, then records it. No write may be running. */
   void save(Checkpoint checkpoint) throws IOException;
+
+  /** The same, with the state of a stream. A volume that has no room for that saves nothing. */
+  default void save(Checkpoint checkpoint, byte[] state) throws IOException {}
+
+  /** Room for a spool, beside a disk of this size. It must be given back before the commit. */
+  default Optional<SpareRoom> spareRoom(long size) throws IOException {
+    return Optional.empty();
+  }
 
   /** Leaves the work as unfinished, with nothing to resume. No write may be running. */
   default void abandon() throws IOException {

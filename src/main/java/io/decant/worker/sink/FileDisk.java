@@ -4,6 +4,7 @@ import static io.decant.worker.os.Memory.PAGE;
 
 import io.decant.protocol.Target;
 import io.decant.protocol.Volume;
+import io.decant.worker.io.SpareRoom;
 import io.decant.worker.os.Directory;
 import io.decant.worker.os.Memory;
 import io.decant.worker.os.OpenFile;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A disk as a sparse file, which gets its real name only when it is complete. */
@@ -24,6 +26,7 @@ final class FileDisk implements Disk {
   private final DiskSizes sizes;
   private final boolean preallocate;
   private Checkpoint stored = Checkpoint.START;
+  private byte[] storedState = new byte[0];
   private @Nullable Opened opened;
   private long length;
 
@@ -41,6 +44,7 @@ final class FileDisk implements Disk {
         ByteBuffer page = Memory.allocate(PAGE);
         file.read(page, 0);
         stored = Checkpoint.decode(page.flip(), transferId).orElse(Checkpoint.START);
+        storedState = stored.readAttachment(file, PAGE);
       }
     }
   }
@@ -80,6 +84,11 @@ final class FileDisk implements Disk {
   }
 
   @Override
+  public byte[] storedState() {
+    return storedState;
+  }
+
+  @Override
   public void begin(boolean resume) throws IOException {
     closeFile();
     Directory work = stage.begin();
@@ -90,6 +99,7 @@ final class FileDisk implements Disk {
     try (Directory payload = work.directory(Stage.PAYLOAD)) {
       if (!resume) {
         stored = Checkpoint.START;
+        storedState = new byte[0];
         payload.forEach(payload::remove);
       }
       OpenFile file = payload.openOrCreate(Volume.DISK_FILE);
@@ -133,12 +143,29 @@ final class FileDisk implements Disk {
 
   @Override
   public void save(Checkpoint checkpoint) throws IOException {
+    save(checkpoint, new byte[0]);
+  }
+
+  @Override
+  public void save(Checkpoint checkpoint, byte[] state) throws IOException {
+    stored = checkpoint.with(state);
+    storedState = state;
     opened().file().sync();
     // This need not be synced: an older checkpoint, a torn one or none only costs time.
     try (OpenFile file = opened().work().openOrCreate(Stage.CHECKPOINT)) {
-      file.write(checkpoint.encode(transferId), 0);
+      file.write(Checkpoint.pages(state), PAGE);
+      file.write(stored.encode(transferId), 0);
     }
-    stored = checkpoint;
+  }
+
+  /** The file has no name, so not even a kill leaves it behind. */
+  @Override
+  public Optional<SpareRoom> spareRoom(long size) throws IOException {
+    long length = Math.min(capacity(), opened().work().freeBytes()) / 10 * 9;
+    return opened()
+        .work()
+        .createUnnamed()
+        .map(file -> new SpareRoom(file, 0, length, true, _ -> file.close()));
   }
 
   @Override
@@ -159,7 +186,9 @@ final class FileDisk implements Disk {
     if (attributes == null) {
       file.setMode(0660);
     } else {
-      file.apply(attributes, withOwner);
+      try (Directory payload = opened().work().directory(Stage.PAYLOAD)) {
+        file.apply(payload, Volume.DISK_FILE, Volume.DISK_FILE, attributes, withOwner);
+      }
     }
     file.sync();
     stage.publish();

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** Recognises what a device holds by the magic numbers near its start. */
-final class Signatures {
-  static final int SPAN = 512 << 10;
+public final class Signatures {
+  public static final int SPAN = 512 << 10;
 
   private record Magic(String name, int offset, String bytes) {}
 
@@ -42,7 +42,7 @@ final class Signatures {
 
   private Signatures() {}
 
-  static Optional<String> find(ByteBuffer start) {
+  public static Optional<String> find(ByteBuffer start) {
     String text = StandardCharsets.ISO_8859_1.decode(start).toString();
     for (Magic magic : KNOWN) {
       if (text.startsWith(magic.bytes(), magic.offset())) {

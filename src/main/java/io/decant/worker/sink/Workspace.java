@@ -3,6 +3,7 @@ package io.decant.worker.sink;
 import io.decant.protocol.Target;
 import io.decant.worker.os.Descriptor;
 import io.decant.worker.os.Directory;
+import io.decant.worker.os.ExtendedAttributes;
 import io.decant.worker.os.Names;
 import io.decant.worker.os.OsError;
 import io.decant.worker.os.Stat;
@@ -213,6 +214,7 @@ public final class Workspace implements Stage {
   public Directory beginTree() throws IOException {
     Directory opened = begin();
     opened.forEach(opened::remove);
+    ExtendedAttributes.stopInheritance(opened);
     opened.makeDirectory(PAYLOAD, 0700);
     return opened.directory(PAYLOAD);
   }

@@ -3,6 +3,7 @@ package io.decant.worker.source;
 import io.decant.protocol.ImageSource;
 import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.FileSource;
+import io.decant.worker.io.Journal;
 import io.decant.worker.io.Metered;
 import io.decant.worker.io.StreamSource;
 import io.decant.worker.os.OpenFile;
@@ -22,22 +23,25 @@ public interface Origin {
    * An open file.
    *
    * @param declaredType its Content-Type, or empty
+   * @param isMember whether the request's member has selected this file, and not one inside it
    */
-  record Opened(ByteSource bytes, String declaredType) {}
+  record Opened(ByteSource bytes, String declaredType, boolean isMember) {}
 
-  /** Opens the file at its start, and counts what is fetched as progress. */
-  Opened open() throws IOException;
+  /** Opens the file at its start, begins the journal, and counts what is fetched as progress. */
+  Opened open(Journal journal) throws IOException;
 
   /** Whether {@link #open} can be called again. */
   default boolean repeatable() {
     return true;
   }
 
-  static Origin once(ByteSource stream, Progress progress) {
+  /** {@code version} is as for {@link Journal#begin}. */
+  static Origin once(ByteSource stream, String version, Progress progress) {
     return new Origin() {
       @Override
-      public Opened open() {
-        return new Opened(new Metered(stream, progress), "");
+      public Opened open(Journal journal) throws IOException {
+        journal.begin(version);
+        return new Opened(new Metered(stream, progress), "", false);
       }
 
       @Override
@@ -51,18 +55,24 @@ public interface Origin {
       throws IOException {
     if (source.kind() == ImageSource.Kind.FILE) {
       return source.url().equals(STANDARD_INPUT)
-          ? once(new StreamSource(System.in, ByteSource.UNKNOWN), progress)
-          : () -> new Opened(new Metered(openFile(source.url()), progress), "");
+          ? once(new StreamSource(System.in, ByteSource.UNKNOWN), "", progress)
+          : journal -> opened(openFile(source.url()), "", journal, progress);
     }
     if (source.kind() == ImageSource.Kind.REGISTRY) {
       return new Registry(source, retryPolicy, progress);
     }
     var http = new Http(source, retryPolicy, progress);
     Http.Request request = request(source, http);
-    return () -> {
+    return journal -> {
       var file = new HttpSource(http, request, false);
-      return new Opened(new Metered(ParallelRanges.over(file), progress), file.contentType());
+      return opened(ParallelRanges.over(file), file.contentType(), journal, progress);
     };
+  }
+
+  private static Opened opened(
+      ByteSource file, String declaredType, Journal journal, Progress progress) throws IOException {
+    journal.begin(file.version());
+    return new Opened(new Metered(file, progress), declaredType, false);
   }
 
   /** What changes when a remote image does: its digest, ETag or time. Empty if it has none. */

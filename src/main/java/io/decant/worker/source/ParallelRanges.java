@@ -57,7 +57,7 @@ final class ParallelRanges extends TransparentWrapper {
         && (offset < ahead.getFirst().start() || offset >= ahead.getLast().start() + RANGE_BYTES)) {
       abandon();
     }
-    return ahead.isEmpty() ? readAlone(offset, into) : readAhead(offset, into);
+    return ahead.isEmpty() ? readAlone(offset, into) : readFetched(offset, into);
   }
 
   private int readAlone(long offset, ByteBuffer into) throws IOException {
@@ -91,7 +91,7 @@ final class ParallelRanges extends TransparentWrapper {
     trialBytes = 0;
   }
 
-  private int readAhead(long offset, ByteBuffer into) throws IOException {
+  private int readFetched(long offset, ByteBuffer into) throws IOException {
     while (offset >= ahead.getFirst().start() + RANGE_BYTES) {
       long next = ahead.getLast().start() + RANGE_BYTES;
       fetch(next, Background.await(ahead.removeFirst().bytes()));

@@ -5,34 +5,50 @@ import io.decant.protocol.Json;
 import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Checksum;
 import io.decant.worker.io.Digest;
+import io.decant.worker.io.Journal;
 import io.decant.worker.io.Metered;
+import io.decant.worker.io.TransparentWrapper;
 import io.decant.worker.io.Verified;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
 import io.decant.worker.status.Progress;
 import io.decant.worker.status.RetryPolicy;
+import io.decant.worker.unwrap.ImageLayers;
 import io.decant.worker.unwrap.Unwrapper;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A container disk in a registry. All that is named by a digest is checked against it. */
+/**
+ * A container disk or an OCI artifact in a registry. All that is named by a digest is checked
+ * against it.
+ */
 public final class Registry implements Origin {
   private static final String MANIFEST_TYPES =
       "application/vnd.oci.image.index.v1+json, application/vnd.oci.image.manifest.v1+json,"
           + " application/vnd.docker.distribution.manifest.list.v2+json,"
           + " application/vnd.docker.distribution.manifest.v2+json";
   private static final int MAX_DOCUMENT_BYTES = 4 * Memory.MIB;
-  private static final long MAX_LAYER_BYTES = 4L << 40;
+  private static final int MAX_INDEXES = 16;
+  private static final int MAX_ARTIFACT_FILES = 64;
+  private static final String TITLE = "org.opencontainers.image.title";
+  private static final Set<String> IMAGE_CONFIGS =
+      Set.of(
+          "application/vnd.oci.image.config.v1+json",
+          "application/vnd.docker.container.image.v1+json");
   private static final Pattern LABEL =
       Pattern.compile(
           "((?:[A-Z0-9]{1,30}_){0,4})KUBEVIRT_IO_([A-Z0-9](?:\\w{0,61}[A-Z0-9])?)=((?:\\p{Alnum}(?:[\\w.-]{0,61}\\p{Alnum})?)?)");
@@ -50,9 +66,17 @@ public final class Registry implements Origin {
   /** An index or an image's manifest. */
   private record Manifest(List<Blob> manifests, List<Blob> layers, @Nullable Blob config) {}
 
-  private record Blob(String digest, @Nullable Platform platform) {}
+  private record Blob(
+      String digest,
+      @Nullable String mediaType,
+      @Nullable Platform platform,
+      Map<String, String> annotations) {
+    String name() {
+      return annotations.getOrDefault(TITLE, digest);
+    }
+  }
 
-  private record Platform(String architecture, String os) {}
+  private record Platform(@Nullable String architecture) {}
 
   private record Config(@Nullable String architecture, @Nullable Container config) {}
 
@@ -77,56 +101,117 @@ public final class Registry implements Origin {
   }
 
   @Override
-  public Opened open() throws IOException {
-    Manifest manifest = read("/manifests/", image.reference(), Manifest.class);
-    if (!manifest.manifests().isEmpty()) {
-      manifest = read("/manifests/", digestOf(choose(manifest.manifests())), Manifest.class);
-    }
-    if (manifest.config() == null) {
+  public Opened open(Journal journal) throws IOException {
+    Manifest manifest = manifest();
+    Blob config = manifest.config();
+    if (config == null) {
       throw Failure.unsupported(image + " has neither an OCI nor a Docker version 2 manifest");
     }
-    inspect(read("/blobs/", digestOf(manifest.config()), Config.class));
-    for (Blob layer : manifest.layers()) {
-      Optional<ByteSource> disk = diskIn(Checksum.parse(layer.digest()));
+    if ((config.mediaType() != null && !IMAGE_CONFIGS.contains(config.mediaType()))
+        || manifest.layers().stream().anyMatch(layer -> layer.annotations().containsKey(TITLE))) {
+      return artifact(manifest.layers(), journal);
+    }
+    inspect(read("/blobs/", digestOf(config), Config.class));
+    var layers = new ImageLayers();
+    for (Blob layer : manifest.layers().reversed()) {
+      Optional<ByteSource> disk =
+          layers.hidesAll() ? Optional.empty() : layers.diskIn(open(layer, journal), journal);
       if (disk.isPresent()) {
-        return new Opened(disk.get(), "");
+        return new Opened(disk.get(), "", false);
       }
     }
-    throw Failure.unsupported(image + " is not a container disk: it has no file in /disk");
+    throw Failure.unsupported(
+        image + " is not a container disk: it has no file in /disk that is a disk image");
   }
 
-  private Optional<ByteSource> diskIn(Checksum digest) throws IOException {
-    var blob =
-        new Metered(
-            ParallelRanges.over(new HttpSource(http, request("/blobs/" + digest), true)), progress);
-    var layer = new Unwrapper(new Verified(blob, digest, "a layer of " + image), MAX_LAYER_BYTES);
-    Optional<ByteSource> disk = Optional.empty();
-    try {
-      disk = layer.containerDisk();
-      return disk;
-    } finally {
-      if (disk.isEmpty()) {
-        layer.close();
+  /** Each layer of an artifact is a file as it was pushed, whatever its type says. */
+  private Opened artifact(List<Blob> files, Journal journal) throws IOException {
+    String member = Objects.requireNonNullElse(settings.member(), "").strip();
+    for (Blob file : files) {
+      if (file.name().equals(member)) {
+        return new Opened(open(file, journal), "", true);
       }
+    }
+    if (files.size() > MAX_ARTIFACT_FILES) {
+      throw Failure.overLimit(image + " has more than " + MAX_ARTIFACT_FILES + " files");
+    }
+    var disks = new ArrayList<Blob>();
+    for (Blob file : files) {
+      if (files.size() == 1 || couldHoldDisk(file)) {
+        disks.add(file);
+      }
+    }
+    if (disks.size() > 1) {
+      throw Failure.severalDisks(image.toString(), disks.stream().map(Blob::name).toList());
+    }
+    if (disks.isEmpty()) {
+      throw Failure.unsupported(
+          image
+              + " holds no disk image; its files are: "
+              + files.stream().map(Blob::name).collect(Collectors.joining(", ")));
+    }
+    return new Opened(open(disks.getFirst(), journal), "", false);
+  }
+
+  private boolean couldHoldDisk(Blob file) throws IOException {
+    try (ByteSource content = open(file, Journal.unused())) {
+      return Unwrapper.couldHoldDisk(file.name(), content);
     }
   }
 
-  private Blob choose(List<Blob> variants) throws Failure {
+  private ByteSource open(Blob layer, Journal journal) throws IOException {
+    Checksum digest = Checksum.parse(layer.digest());
+    var blob = new HttpSource(http, request("/blobs/" + digest), true);
+    journal.begin(blob.seekable() ? digest.toString() : "");
+    var verified =
+        new Verified(
+            new Metered(ParallelRanges.over(blob), progress), digest, "a layer of " + image);
+    // Without a version it resumes by the journal, which keeps the digest's state.
+    return new TransparentWrapper(verified) {
+      @Override
+      public String version() {
+        return "";
+      }
+    };
+  }
+
+  /** Goes through indexes. An entry that names the platform comes before one that names none. */
+  private Manifest manifest() throws IOException {
     String wanted =
         architecture(
             Objects.requireNonNullElse(settings.architecture(), System.getProperty("os.arch")));
     var present = new TreeSet<String>();
-    for (Blob variant : variants) {
-      Platform platform = variant.platform();
-      if (platform == null || platform.architecture().equals(wanted)) {
-        return variant;
+    var pending = new ArrayDeque<>(List.of(image.reference()));
+    for (int count = 0; !pending.isEmpty(); count++) {
+      if (count == MAX_INDEXES) {
+        throw Failure.overLimit(image + " has more than " + MAX_INDEXES + " nested indexes");
       }
-      // An attestation's platform is "unknown".
-      if (!platform.os().equals("unknown")) {
-        present.add(platform.architecture());
+      Manifest manifest = read("/manifests/", pending.removeFirst(), Manifest.class);
+      if (manifest.manifests().isEmpty()) {
+        return manifest;
+      }
+      for (Blob entry : manifest.manifests().reversed()) {
+        if (architectureOf(entry).isEmpty()) {
+          pending.addFirst(digestOf(entry));
+        }
+      }
+      for (Blob entry : manifest.manifests().reversed()) {
+        if (architectureOf(entry).equals(wanted)) {
+          pending.addFirst(digestOf(entry));
+        }
+        present.add(architectureOf(entry));
       }
     }
+    // An attestation's platform is "unknown".
+    present.removeAll(Set.of("", "unknown"));
     throw noPlatform(wanted, String.join(", ", present));
+  }
+
+  private static String architectureOf(Blob entry) {
+    Platform platform = entry.platform();
+    return platform == null
+        ? ""
+        : architecture(Objects.requireNonNullElse(platform.architecture(), ""));
   }
 
   private static String architecture(String name) {

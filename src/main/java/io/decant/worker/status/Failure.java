@@ -4,6 +4,7 @@ import io.decant.protocol.Quantities;
 import io.decant.protocol.Report.State;
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.Objects;
 
 /** A fault with a cause that the user can read, and a verdict on whether to try again. */
@@ -51,6 +52,14 @@ public final class Failure extends IOException {
 
   public static Failure overLimit(String message) {
     return permanent("LimitExceeded", message);
+  }
+
+  public static Failure severalDisks(String holder, Collection<String> names) {
+    return permanent(
+        "SeveralDisks",
+        holder
+            + " holds several disks, so one must be selected by name: "
+            + String.join(", ", names));
   }
 
   public static Failure notEmpty(String message) {

@@ -3,6 +3,7 @@ package io.decant.worker.status;
 import io.decant.protocol.Report;
 import io.decant.protocol.Report.State;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What is known so far about the running job. Any thread may add to it. */
 public class Progress {
@@ -17,6 +18,9 @@ public class Progress {
   private String noticeReason = "";
   private String notice = "";
   private String fault = "";
+  private @Nullable Warning warning;
+
+  private record Warning(String reason, String message) {}
 
   /** Counts bytes that were moved, which also ends any fault. */
   public synchronized void advance(long bytes) {
@@ -35,6 +39,7 @@ public class Progress {
     noticeReason = "";
     notice = "";
     fault = "";
+    warning = null;
   }
 
   /** Sets the count without adding to the rate: for a resumption, a restart or a skipped hole. */
@@ -60,11 +65,16 @@ public class Progress {
 
   /** Something that the controller turns into an event. It stays in every running report. */
   public synchronized void notice(String reason, String message) {
-    if (!message.equals(notice)) {
+    if (!message.equals(notice) && !message.isEmpty()) {
       Log.info(message);
     }
     noticeReason = reason;
     notice = message;
+  }
+
+  /** Something that the user should know of a job that succeeds. */
+  public synchronized void warn(String reason, String message) {
+    warning = new Warning(reason, message);
   }
 
   /** A fault that is being retried. It shows until bytes move again. */
@@ -87,7 +97,9 @@ public class Progress {
   public synchronized Report succeeded() {
     total = total == Report.UNKNOWN ? done : total;
     done = total;
-    return report(State.SUCCEEDED, "", "");
+    return warning == null
+        ? report(State.SUCCEEDED, "", "")
+        : report(State.SUCCEEDED, warning.reason(), warning.message());
   }
 
   public synchronized Report failed(Failure failure) {

@@ -3,6 +3,7 @@ package io.decant.worker.tree;
 import io.decant.worker.io.Mixer;
 import io.decant.worker.os.Descriptor;
 import io.decant.worker.os.Directory;
+import io.decant.worker.os.ExtendedAttributes;
 import io.decant.worker.os.Names;
 import io.decant.worker.os.OpenFile;
 import io.decant.worker.os.OsError;
@@ -95,7 +96,8 @@ public final class TreeReader {
       requireUnchanged(before);
       throw e;
     }
-    visitor.entry(new Entry(Kind.END_OF_DIRECTORY, "", root.stat().attributes(), 0, ""));
+    visitor.entry(
+        new Entry(Kind.END_OF_DIRECTORY, "", attributesOf(root, ".", root.stat()), 0, ""));
     requireUnchanged(before);
   }
 
@@ -112,7 +114,7 @@ public final class TreeReader {
 
   private void read(Directory parent, String name, String path, Stat stat, Visitor visitor)
       throws IOException {
-    Stat.Attributes attributes = stat.attributes();
+    Stat.Attributes attributes = attributesOf(parent, name, stat);
     String earlier = stat.type() == Stat.DIRECTORY ? "" : earlierLink(path, stat);
     if (!earlier.isEmpty()) {
       visitor.entry(new Entry(Kind.HARD_LINK, path, attributes, 0, earlier));
@@ -121,7 +123,7 @@ public final class TreeReader {
     switch (stat.type()) {
       case Stat.DIRECTORY -> {
         try (Directory inside = readable(path, () -> parent.directory(name))) {
-          visitor.entry(new Entry(Kind.DIRECTORY, path, attributes, 0, ""));
+          visitor.entry(new Entry(Kind.DIRECTORY, path, stat.attributes(), 0, ""));
           read(inside, path + "/", visitor);
           visitor.entry(new Entry(Kind.END_OF_DIRECTORY, path, attributes, 0, ""));
         }
@@ -138,6 +140,13 @@ public final class TreeReader {
           throw Failure.permanent(
               "UnreadableFile", Names.display(path) + " is a device, which cannot be cloned");
     }
+  }
+
+  /** With the extended attributes. */
+  public static Stat.Attributes attributesOf(Directory parent, String name, Stat stat)
+      throws IOException {
+    return stat.attributes()
+        .with(readable(parent.name() + "/" + name, () -> ExtendedAttributes.read(parent, name)));
   }
 
   /** The path under which this file was seen before, or empty. */
@@ -179,7 +188,7 @@ public final class TreeReader {
 
   /** Opens something in the source. */
   public interface Opener<T extends @Nullable Object> {
-    T open() throws OsError;
+    T open() throws IOException;
   }
 
   /** Turns a refusal into a failure that names the file. */

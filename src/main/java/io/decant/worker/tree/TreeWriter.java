@@ -1,6 +1,7 @@
 package io.decant.worker.tree;
 
 import io.decant.worker.os.Directory;
+import io.decant.worker.os.ExtendedAttributes;
 import io.decant.worker.os.Memory;
 import io.decant.worker.os.Names;
 import io.decant.worker.os.OpenFile;
@@ -12,7 +13,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,18 +24,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TreeWriter implements Closeable {
   private static final int MAX_DEPTH = 256;
-  private static final int KERNEL_COPY_BYTES = 8 * Memory.MIB;
 
   private final Workspace volume;
   private final boolean withOwners;
   private final Directory top;
-  private final Flusher flusher;
+  private final WriteVerifier verifier;
 
   /** The directories on the way to the last entry, which the next one mostly shares. */
   private final List<Opened> trail = new ArrayList<>();
 
   private Stat.@Nullable Attributes rootAttributes;
-  private @Nullable ByteBuffer chunk;
+  private final ByteBuffer chunk = Memory.allocate(Memory.MIB);
   private boolean mayReflink = true;
   private long limit = Long.MAX_VALUE;
   private long used;
@@ -48,7 +50,7 @@ public final class TreeWriter implements Closeable {
     this.volume = volume;
     this.withOwners = withOwners;
     this.top = volume.beginTree();
-    this.flusher = new Flusher(top);
+    this.verifier = new WriteVerifier(top);
   }
 
   /**
@@ -75,10 +77,13 @@ public final class TreeWriter implements Closeable {
       }
       return;
     }
-    flusher.dirtied(Memory.PAGE);
+    verifier.dirtied(Memory.PAGE);
     switch (entry.kind()) {
       case DIRECTORY -> enter(names, entry.path());
-      case END_OF_DIRECTORY -> enter(names, entry.path()).apply(entry.attributes(), withOwners);
+      case END_OF_DIRECTORY -> {
+        Directory directory = enter(names, entry.path());
+        directory.apply(directory, ".", entry.path(), entry.attributes(), withOwners);
+      }
       case HARD_LINK -> addHardLink(names, entry);
       case SYMLINK, FIFO -> addSpecial(emptied(names, entry.path()), names.getLast(), entry);
       case FILE -> throw new IllegalArgumentException("a file needs content");
@@ -98,6 +103,7 @@ public final class TreeWriter implements Closeable {
     if (withOwners) {
       parent.setOwner(name, entry.attributes());
     }
+    ExtendedAttributes.write(parent, name, entry.path(), entry.attributes().extended());
     if (!isLink) {
       parent.setMode(name, entry.attributes().mode() & 0777);
     }
@@ -122,16 +128,24 @@ public final class TreeWriter implements Closeable {
 
   public void addFile(Entry entry, Content content) throws IOException {
     List<String> names = split(entry.path());
-    try (OpenFile file = create(names, entry.path())) {
+    OpenFile file = create(names, entry.path());
+    try {
       var output = new Output(file, entry.size());
       content.writeTo(output);
       count(output.written == 0 ? Memory.PAGE : 0);
       if (output.written < entry.size()) {
         file.resize(entry.size());
       }
-      file.apply(entry.attributes(), withOwners);
+      file.apply(
+          parentOf(names, entry.path()),
+          names.getLast(),
+          entry.path(),
+          entry.attributes(),
+          withOwners);
+    } finally {
+      verifier.finished(file);
     }
-    flusher.dirtied(Memory.PAGE);
+    verifier.dirtied(Memory.PAGE);
   }
 
   private OpenFile create(List<String> names, String path) throws IOException {
@@ -156,16 +170,18 @@ public final class TreeWriter implements Closeable {
       this.size = size;
     }
 
+    /** At most 1 MiB. */
     public void write(long offset, ByteBuffer data) throws IOException {
       if (offset < 0 || offset > size - data.remaining()) {
         throw Failure.corrupt(Names.display(file.name()) + " has data beyond its length");
       }
       count(data.remaining());
       file.write(data, offset);
-      wrote(offset, data.remaining());
+      written = Math.max(written, offset + data.remaining());
+      verifier.wrote(file, offset, data);
     }
 
-    /** By reflink, else in the kernel, else through memory. */
+    /** By reflink, else through memory, so that there is a checksum to verify. */
     public void copy(OpenFile source, Extents.Visitor copied) throws IOException {
       if (size > 0 && mayReflink) {
         mayReflink = file.reflink(source);
@@ -177,40 +193,31 @@ public final class TreeWriter implements Closeable {
           source,
           0,
           size,
-          KERNEL_COPY_BYTES,
+          Memory.MIB,
           (offset, length) -> {
-            copyExtent(source, offset, offset + length);
+            write(offset, Extents.read(source, offset, length, chunk));
             copied.extent(offset, length);
           });
     }
-
-    private void copyExtent(OpenFile source, long from, long to) throws IOException {
-      for (long at = from; at < to; at = written) {
-        long count = file.copyInKernel(source, at, to - at);
-        if (count > 0) {
-          wrote(at, count);
-        } else {
-          chunk = chunk == null ? Memory.allocate(Memory.MIB) : chunk;
-          write(at, Extents.read(source, at, (int) Math.min(Memory.MIB, to - at), chunk));
-        }
-      }
-    }
-
-    private void wrote(long offset, long length) throws IOException {
-      written = Math.max(written, offset + length);
-      flusher.dirtied(length);
-    }
   }
 
-  /** Syncs the tree and moves it into place. */
+  /** Syncs and verifies the tree, and moves it into place. */
   public void commit() throws IOException {
     leave(0);
-    flusher.syncAll();
+    verifier.finish();
+    Directory root = volume.root();
+    if (rootAttributes != null) {
+      var missing = new HashMap<>(rootAttributes.extended());
+      missing.entrySet().removeAll(ExtendedAttributes.read(root, ".").entrySet());
+      // Like the root's mode, its own ACL goes with its owner.
+      missing.keySet().removeIf(key -> !withOwners && key.equals(ExtendedAttributes.ACCESS_ACL));
+      ExtendedAttributes.write(root, ".", "the root", missing);
+    }
     volume.publish();
     // Otherwise the root keeps the group and mode that let this worker, and later pods, write.
     if (withOwners && rootAttributes != null) {
-      volume.root().apply(rootAttributes, true);
-      volume.root().sync();
+      root.apply(root, ".", "the root", rootAttributes.with(Map.of()), true);
+      root.sync();
     }
   }
 
@@ -289,7 +296,7 @@ public final class TreeWriter implements Closeable {
   @Override
   public void close() throws IOException {
     try (top;
-        flusher) {
+        verifier) {
       leave(0);
     }
   }

@@ -40,9 +40,16 @@ enum Compression {
   Decoder decoder() throws Failure {
     return switch (this) {
       case GZIP -> new GzipDecoder();
-      case XZ -> XzDecoder.forCores(Runtime.getRuntime().availableProcessors());
+      case XZ -> XzDecoder.forCores(WindowBudget.threads());
       case ZSTD -> new ZstdDecoder();
       case BZIP2 -> new Bzip2Decoder();
     };
+  }
+
+  /** One that goes on from a {@link Decoder.Snapshot} or, with no state, at a member's start. */
+  Decoder decoder(byte[] state) throws Failure {
+    return state.length == 0
+        ? decoder()
+        : this == XZ ? new XzBlockDecoder(state) : new GzipDecoder(state);
   }
 }

@@ -1,6 +1,7 @@
 package io.decant.worker.unwrap;
 
 import io.decant.worker.format.Formats;
+import io.decant.worker.io.Journal;
 import io.decant.worker.io.Peeked;
 import io.decant.worker.os.Memory;
 import io.decant.worker.os.Names;
@@ -10,15 +11,17 @@ import io.decant.worker.tree.Entry;
 import io.decant.worker.tree.TreeWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
-import org.apache.commons.compress.archivers.tar.TarUtils;
 
-/** Unpacks a tar archive into a tree, keeping modes and times but not owners. */
+/**
+ * Unpacks a tar archive into a tree, keeping modes, times, extended attributes and, if asked,
+ * owners.
+ */
 public final class Extraction {
   private static final int MAX_ENTRIES = 10_000_000;
 
@@ -28,29 +31,21 @@ public final class Extraction {
   private static final int BYTES_PER_DIRECTORY = 128;
 
   private final Tar tar;
+  private final boolean withOwners;
   private final List<Entry> directories = new ArrayList<>();
   private final ByteBuffer chunk = Memory.allocate(Memory.MIB);
   private long directoryBytes;
 
   /** Refuses anything but a tar archive. */
-  public Extraction(Peeked file, String declaredType) throws Failure {
+  public Extraction(Peeked file, String declaredType, boolean withOwners) throws Failure {
+    this.withOwners = withOwners;
     String head = file.headText();
-    if (!Tar.starts(head) && !hasOldTarHeader(head)) {
+    if (!Tar.starts(head)) {
       String found = Zip.starts(head) ? "a zip archive" : Formats.describe(file, declaredType);
       throw Failure.unsupported(
           "the content type archive needs a tar archive, but the source is " + found);
     }
-    this.tar = new Tar(file, MAX_ENTRIES);
-  }
-
-  /** The oldest format has no magic number, only a checksum. */
-  private static boolean hasOldTarHeader(String head) {
-    try {
-      return head.length() >= 512
-          && TarUtils.verifyCheckSum(head.substring(0, 512).getBytes(StandardCharsets.ISO_8859_1));
-    } catch (IllegalArgumentException notANumber) {
-      return false;
-    }
+    this.tar = new Tar(file, MAX_ENTRIES, Journal.unused());
   }
 
   public void into(TreeWriter tree) throws IOException {
@@ -72,6 +67,7 @@ public final class Extraction {
       tree.add(entry(Entry.Kind.DIRECTORY, item));
       directories.add(entry(Entry.Kind.END_OF_DIRECTORY, item));
       directoryBytes += BYTES_PER_DIRECTORY + item.name().length() + item.link().length();
+      item.pax().forEach((key, value) -> directoryBytes += key.length() + value.length());
       if (directoryBytes > MAX_DIRECTORY_BYTES) {
         throw Failure.overLimit("the archive has too many directories: " + directories.size());
       }
@@ -89,11 +85,17 @@ public final class Extraction {
     }
   }
 
-  private static Entry entry(Entry.Kind kind, Tar.Item item) {
+  private Entry entry(Entry.Kind kind, Tar.Item item) throws Failure {
     Instant time = item.header().getLastModifiedTime().toInstant();
+    Map<String, String> extended = PaxAttributes.of(item, withOwners);
     var attributes =
         new Stat.Attributes(
-            item.header().getMode() & 07777, 0, 0, time.getEpochSecond(), time.getNano());
+            PaxAttributes.mode(item, extended),
+            (int) item.header().getLongUserId(),
+            (int) item.header().getLongGroupId(),
+            time.getEpochSecond(),
+            time.getNano(),
+            extended);
     return new Entry(kind, item.name(), attributes, item.content().size(), item.link());
   }
 

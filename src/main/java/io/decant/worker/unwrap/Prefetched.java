@@ -2,8 +2,10 @@ package io.decant.worker.unwrap;
 
 import io.decant.worker.io.Background;
 import io.decant.worker.io.ByteSource;
+import io.decant.worker.io.RestartWriter;
 import io.decant.worker.io.Wrapper;
 import io.decant.worker.os.Memory;
+import java.io.DataInput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.ExecutorService;
@@ -44,6 +46,17 @@ final class Prefetched extends Wrapper {
           }
           return buffer.flip();
         });
+  }
+
+  @Override
+  public boolean saveRestart(long offset, RestartWriter out) throws IOException {
+    return inner.saveRestart(offset, out);
+  }
+
+  @Override
+  protected long restore(long offset, DataInput in) throws IOException {
+    inner.restartAt(offset, in);
+    return offset;
   }
 
   @Override

@@ -1,7 +1,9 @@
 package io.decant.worker.unwrap;
 
 import io.decant.worker.io.ByteSource;
+import io.decant.worker.io.RestartWriter;
 import io.decant.worker.os.Memory;
+import java.io.DataInput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -78,5 +80,23 @@ final class TarContent extends ByteSource {
     return seekable() && !archive.version().isEmpty() && !parts.isEmpty()
         ? archive.version() + " at " + parts.getFirst().stored()
         : "";
+  }
+
+  @Override
+  public boolean saveRestart(long offset, RestartWriter out) throws IOException {
+    return !parts.isEmpty() && archive.saveRestart(storedAt(offset), out);
+  }
+
+  @Override
+  protected long restore(long offset, DataInput in) throws IOException {
+    archive.restartAt(storedAt(offset), in);
+    return offset;
+  }
+
+  /** Where in the archive the data from this offset on begins. */
+  private long storedAt(long offset) {
+    Part part =
+        parts.stream().filter(each -> offset < each.end()).findFirst().orElse(parts.getLast());
+    return part.stored() + Math.clamp(offset - part.offset(), 0, part.length());
   }
 }

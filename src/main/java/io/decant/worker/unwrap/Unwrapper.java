@@ -1,8 +1,9 @@
 package io.decant.worker.unwrap;
 
+import io.decant.worker.format.SplitVmdk;
 import io.decant.worker.io.ByteSource;
+import io.decant.worker.io.Journal;
 import io.decant.worker.io.Peeked;
-import io.decant.worker.io.TransparentWrapper;
 import io.decant.worker.status.Failure;
 import java.io.Closeable;
 import java.io.IOException;
@@ -18,15 +19,15 @@ public final class Unwrapper implements Closeable {
   /** In an archive that is searched for a disk. */
   private static final int MAX_ENTRIES = 10_000;
 
-  /** In a container image's layer, which may be a whole operating system. */
-  private static final int MAX_LAYER_ENTRIES = 1_000_000;
-
   private final long limit;
+  private final Journal journal;
   private final List<String> layers = new ArrayList<>();
   private ByteSource current;
+  private SplitVmdk.@Nullable Archive extents;
 
   /** {@code limit} is the most that any layer may expand to. */
-  public Unwrapper(ByteSource file, long limit) {
+  public Unwrapper(ByteSource file, long limit, Journal journal) {
+    this.journal = journal;
     this.current = file;
     this.limit = limit;
   }
@@ -34,6 +35,11 @@ public final class Unwrapper implements Closeable {
   static boolean isWrapped(Peeked file) {
     String head = file.headText();
     return Tar.starts(head) || Zip.starts(head) || Compression.of(head).isPresent();
+  }
+
+  /** Whether a file of this name is a disk, or wraps what may be one. */
+  public static boolean couldHoldDisk(String name, ByteSource file) throws IOException {
+    return DiskSearch.couldHoldDisk(name, new Peeked(file, Journal.unused()));
   }
 
   /** What was peeled off, from the outside in. */
@@ -44,7 +50,7 @@ public final class Unwrapper implements Closeable {
   /** What is inside any compression. */
   public Peeked decompress() throws IOException {
     while (true) {
-      var file = new Peeked(current);
+      var file = new Peeked(current, journal);
       current = file;
       Optional<Compression> compression =
           Tar.starts(file.headText()) ? Optional.empty() : Compression.of(file.headText());
@@ -56,47 +62,44 @@ public final class Unwrapper implements Closeable {
     }
   }
 
-  /** What is inside all compression and archives. {@code member} selects in the outermost one. */
-  public Peeked disk(@Nullable String member) throws IOException {
+  /**
+   * What is inside all compression and archives; for a disk that has {@link #extents}, the first.
+   * {@code member} selects in the outermost archive.
+   */
+  public ByteSource disk(@Nullable String member) throws IOException {
     Peeked file = decompress();
+    DiskSearch search;
     if (Tar.starts(file.headText())) {
       enter("tar");
-      if (file.seekable()) {
-        DiskMember.requireOne(new Tar(file, MAX_ENTRIES), member);
-      }
-      current = DiskMember.find(file, new Tar(file, MAX_ENTRIES), member);
+      OvaManifest manifest =
+          file.seekable()
+              ? DiskSearch.survey(new Tar(file, MAX_ENTRIES, journal), member, journal)
+              : new OvaManifest();
+      search = new DiskSearch(new Tar(file, MAX_ENTRIES, journal), member, manifest, journal);
     } else if (Zip.starts(file.headText())) {
       enter("zip");
-      current = DiskMember.find(file, new Zip(file, MAX_ENTRIES, limit), member);
+      var zip = new Zip(file, MAX_ENTRIES, limit);
+      current = new Enclosed(file, file::finish, zip, file);
+      search = new DiskSearch(zip, member, new OvaManifest(), journal);
     } else {
       return file;
+    }
+    Enclosed.Check checks =
+        () -> {
+          search.finish();
+          file.finish();
+        };
+    current = new Enclosed(search.content(), checks, search, file);
+    if (search.isSplit()) {
+      extents = search;
+      return current;
     }
     return disk(null);
   }
 
-  /** The first file below {@code disk/} in a container image's layer. It closes the layer. */
-  public Optional<ByteSource> containerDisk() throws IOException {
-    Peeked layer = decompress();
-    var tar = new Tar(layer, MAX_LAYER_ENTRIES);
-    for (Archive.Member file = tar.nextFile(); file != null; file = tar.nextFile()) {
-      boolean isWhiteout = DiskMember.baseName(file.name()).startsWith(".wh.");
-      if (file.name().matches("(\\./)?disk/.+") && !isWhiteout) {
-        return Optional.of(
-            new TransparentWrapper(file.content()) {
-              @Override
-              public void finish() throws IOException {
-                layer.finish();
-              }
-
-              @Override
-              public void close() throws IOException {
-                layer.close();
-              }
-            });
-      }
-    }
-    layer.finish();
-    return Optional.empty();
+  /** Present if the disk that was found is a VMDK of several files. */
+  public Optional<SplitVmdk.Archive> extents() {
+    return Optional.ofNullable(extents);
   }
 
   private void enter(String layer) throws Failure {

@@ -5,6 +5,8 @@ import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The input must hold a whole header, or a whole block of zeros, unless it has ended.
  */
 final class XzBlockDecoder implements Decoder {
-  private static final int FRAME_BYTES = 12;
+  private static final int FRAME_BYTES = XzBlocks.HEADER_BYTES;
   private static final int MAX_REMEMBERED = 64 << 10;
 
   // Offsets in lzma_stream_flags and lzma_block.
@@ -48,10 +50,31 @@ final class XzBlockDecoder implements Decoder {
   private long index;
   private boolean onlyZeros;
   private long zerosLeft;
+  private long memory;
   private @Nullable Empty empty;
+  private @Nullable XzBlocks blocks;
 
   XzBlockDecoder() throws Failure {
     restart();
+  }
+
+  XzBlockDecoder(byte[] snapshot) throws Failure {
+    this();
+    ByteBuffer saved = Memory.allocate(snapshot.length).put(0, snapshot);
+    readHeader(saved);
+    while (saved.remaining() >= 2 * Long.BYTES) {
+      addToIndex(saved.getLong(), saved.getLong());
+    }
+  }
+
+  @Override
+  public Optional<Snapshot> snapshot() {
+    return stage == Stage.BETWEEN_BLOCKS && blocks != null ? blocks.snapshot(0) : Optional.empty();
+  }
+
+  @Override
+  public long memory() {
+    return memory;
   }
 
   @Override
@@ -64,10 +87,7 @@ final class XzBlockDecoder implements Decoder {
   @Override
   public boolean step(ByteBuffer in, ByteBuffer out, boolean lastInput) throws Failure {
     switch (stage) {
-      case HEADER -> {
-        lzma.check("lzma_stream_header_decode", Memory.address(header), take(in, FRAME_BYTES));
-        stage = Stage.BETWEEN_BLOCKS;
-      }
+      case HEADER -> readHeader(in);
       case BETWEEN_BLOCKS -> startBlock(in);
       case BLOCK -> decodeBlock(in, out);
       case ZEROS -> giveZeros(out);
@@ -78,6 +98,17 @@ final class XzBlockDecoder implements Decoder {
       }
     }
     return false;
+  }
+
+  private void readHeader(ByteBuffer in) throws Failure {
+    blocks = new XzBlocks(peek(in, FRAME_BYTES));
+    lzma.check("lzma_stream_header_decode", Memory.address(header), take(in, FRAME_BYTES));
+    stage = Stage.BETWEEN_BLOCKS;
+  }
+
+  private void addToIndex(long unpadded, long length) throws Failure {
+    lzma.check("lzma_index_hash_append", index, unpadded, length);
+    Objects.requireNonNull(blocks).add(unpadded, length);
   }
 
   private void startBlock(ByteBuffer in) throws Failure {
@@ -91,7 +122,7 @@ final class XzBlockDecoder implements Decoder {
                 .mismatch(in.slice(in.position(), Math.min(in.remaining(), known.stored().limit())))
             < 0) {
       Memory.skip(in, known.stored().limit());
-      lzma.check("lzma_index_hash_append", index, known.unpadded(), known.length());
+      addToIndex(known.unpadded(), known.length());
       zerosLeft = known.length();
       stage = Stage.ZEROS;
     } else {
@@ -107,7 +138,8 @@ final class XzBlockDecoder implements Decoder {
         .putLong(FILTERS, Memory.address(filters));
     lzma.check("lzma_block_header_decode", Memory.address(block), 0, take(in, headerBytes));
     try {
-      if (lzma.call("lzma_raw_decoder_memusage", Memory.address(filters)) > Lzma.MAX_MEMORY) {
+      memory = lzma.call("lzma_raw_decoder_memusage", Memory.address(filters));
+      if (memory > Lzma.MAX_MEMORY) {
         throw Decoder.windowTooLarge("xz");
       }
       lzma.check("lzma_block_decoder", lzma.stream(), Memory.address(block));
@@ -132,7 +164,7 @@ final class XzBlockDecoder implements Decoder {
     if (ended) {
       long unpadded = lzma.call("lzma_block_unpadded_size", Memory.address(block));
       long length = block.getLong(UNCOMPRESSED_SIZE);
-      lzma.check("lzma_index_hash_append", index, unpadded, length);
+      addToIndex(unpadded, length);
       if (onlyZeros && length > 0) {
         empty =
             new Empty(

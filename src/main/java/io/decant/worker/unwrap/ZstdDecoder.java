@@ -17,6 +17,7 @@ final class ZstdDecoder implements Decoder {
 
   private final Native.Library library = Native.Library.load("libzstd.so.1");
   private final Native decompress = library.function("ZSTD_decompressStream");
+  private final Native size = library.function("ZSTD_sizeof_DCtx");
   private final long state = library.function("ZSTD_createDCtx").call();
   private final ByteBuffer buffers = Memory.struct(2 * OUT);
 
@@ -56,5 +57,10 @@ final class ZstdDecoder implements Decoder {
   @Override
   public void close() {
     library.function("ZSTD_freeDCtx").call(state);
+  }
+
+  @Override
+  public long memory() {
+    return size.call(state);
   }
 }

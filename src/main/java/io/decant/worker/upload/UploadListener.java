@@ -2,6 +2,8 @@ package io.decant.worker.upload;
 
 import io.decant.protocol.Job;
 import io.decant.protocol.UploadWire;
+import io.decant.protocol.UploadWire.Part;
+import io.decant.protocol.UploadWire.Position;
 import io.decant.worker.copy.TlsSession;
 import io.decant.worker.os.Memory;
 import io.decant.worker.os.Names;
@@ -9,7 +11,6 @@ import io.decant.worker.os.Native;
 import io.decant.worker.os.Socket;
 import io.decant.worker.status.Failure;
 import io.decant.worker.status.Log;
-import io.decant.worker.status.Progress;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -36,12 +37,12 @@ final class UploadListener implements AutoCloseable {
   private final byte[] password;
   private final Socket listener;
   private final Deque<Socket> strangers = new ConcurrentLinkedDeque<>();
-  private final SynchronousQueue<Body> admitted = new SynchronousQueue<>();
-  private final Progress progress;
+  private final SynchronousQueue<ProxyConnection> admitted = new SynchronousQueue<>();
+  private volatile Position position;
   private volatile boolean closed;
 
-  UploadListener(Job.Upload job, Progress progress) throws IOException {
-    this.progress = progress;
+  UploadListener(Job.Upload job, Position position) throws IOException {
+    this.position = position;
     this.context = context(Path.of(job.keyDir(), UploadWire.IDENTITY_FILE));
     this.password = Files.readAllBytes(Path.of(job.keyDir(), UploadWire.PASSWORD_FILE));
     this.listener = Socket.listen(job.port());
@@ -60,8 +61,17 @@ final class UploadListener implements AutoCloseable {
     return context;
   }
 
+  /** Sets what a query is told. */
+  void show(Position now) {
+    position = now;
+  }
+
+  Position position() {
+    return position;
+  }
+
   /** Waits for as long as it takes. */
-  Body next() throws InterruptedIOException {
+  ProxyConnection next() throws InterruptedIOException {
     try {
       return admitted.take();
     } catch (InterruptedException e) {
@@ -101,12 +111,13 @@ final class UploadListener implements AutoCloseable {
         throw new IOException("it gave a wrong password");
       }
       strangers.remove(caller);
-      var body = new Body(session, hello.getLong(), hello.getLong(), progress);
-      if (admitted.offer(body, 1, TimeUnit.SECONDS)) {
-        return;
+      var connection = new ProxyConnection(session, hello.getLong(), hello.getLong());
+      if (connection.part().equals(Part.QUERY)
+          || !admitted.offer(connection, 1, TimeUnit.SECONDS)) {
+        connection.respond(UploadWire.BUSY, position);
       }
-      body.say(UploadWire.BUSY);
-    } catch (IOException | InterruptedException stranger) {
+      return;
+    } catch (IOException | InterruptedException | IllegalArgumentException stranger) {
       Log.info("Dropped a connection: " + stranger.getMessage());
     }
     strangers.remove(caller);

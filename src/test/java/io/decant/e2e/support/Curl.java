@@ -141,8 +141,13 @@ public record Curl(String address) {
   }
 
   /** An upload of whatever the caller writes to the process, until that closes its input. */
-  public Process pipe(String path, String token) {
-    return start(HOST, path, token, "-X", "POST", "-T", "-");
+  public Process pipe(String path, String token, String... options) {
+    return start(
+        HOST,
+        path,
+        token,
+        Stream.concat(Stream.of("-X", "POST", "-T", "-"), Stream.of(options))
+            .toArray(String[]::new));
   }
 
   private Process start(String host, String path, String token, String... options) {

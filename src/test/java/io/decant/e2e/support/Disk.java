@@ -27,6 +27,9 @@ public final class Disk {
   public Disk(long seed) {
     new Random(seed).nextBytes(bytes);
     Arrays.fill(bytes, 1 << 19, SIZE - (1 << 19), (byte) 0);
+    // A boot sector's signature, without which an import would warn.
+    bytes[510] = 0x55;
+    bytes[511] = (byte) 0xaa;
   }
 
   public byte[] bytes() {

@@ -63,7 +63,6 @@ class UploadClusterTest {
 
     for (List<String> part :
         List.of(
-            List.of("-C", "1048576"),
             List.of("-H", "Content-Range: bytes 0-4194303/8388608"),
             List.of("-H", "Content-Range: bytes 0-4194303/*"),
             List.of("-H", "Upload-Offset: 1048576"),
@@ -71,6 +70,7 @@ class UploadClusterTest {
       assertRefused(curl.upload(SYNC, token, file, part.toArray(String[]::new)), 400, "whole file");
     }
 
+    assertRefused(curl.upload(SYNC, token, file, "-C", "1048576"), 409, "whole file");
     assertThat(curl.upload(SYNC, token, file, "-C", "-").status()).isEqualTo(200);
     disk.assertIn(claim.awaitAnnotation(Annotations.STATE, "Succeeded"));
   }

@@ -64,6 +64,22 @@ public final class Stores {
       return store("manifest.v1+json", manifest.getBytes(UTF_8));
     }
 
+    /** Stores files as {@code oras push} does: each is a layer, though its type says tar. */
+    public void artifact(String tag, WorkerFixture fixture, String... files) {
+
+      String manifest =
+          "{\"schemaVersion\": 2, \"config\": {%s}, \"layers\": [%s]}"
+              .formatted(
+                  store("empty.v1+json", "{}".getBytes(UTF_8)),
+                  Stream.of(files)
+                      .map(
+                          file ->
+                              "{%s, \"annotations\": {\"org.opencontainers.image.title\": \"%s\"}}"
+                                  .formatted(store("layer.v1.tar", fixture.read(file)), file))
+                      .collect(Collectors.joining(",")));
+      content.put(tag, manifest.getBytes(UTF_8));
+    }
+
     private String store(String type, byte[] bytes) {
       content.put(sha256(bytes), bytes);
       return "\"mediaType\": \"application/vnd.oci.image.%s\", \"digest\": \"%s\", \"size\": %d"

@@ -72,7 +72,8 @@ public final class TransferRunner {
     TestAuthority authority = TestAuthority.create(fixture, "upload-" + port, "127.0.0.1");
     String keys = authority.directory();
     fixture.sh("cd $1; cat server.{key,pem} >identity.pem; printf $2 >password", keys, PASSWORD);
-    var ended = listen(new Job.Upload(Job.Content.DISK, null, target, port, keys), target, port);
+    var ended =
+        listen(new Job.Upload(Job.Content.DISK, null, target, port, keys, false), target, port);
     if (ended.isDone()) {
       return ended.join();
     }
