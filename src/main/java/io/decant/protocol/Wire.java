@@ -2,14 +2,29 @@ package io.decant.protocol;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Jobs and reports as single lines of JSON. */
 public final class Wire {
+  private static final Pattern UNSAFE_IN_VARIABLE = Pattern.compile("[$\\P{ASCII}]");
+
   private Wire() {}
 
-  /** The result holds no {@code $}, which Kubernetes would expand in a variable's value. */
+  /**
+   * The result holds no {@code $}, which Kubernetes would expand in a variable's value, and only
+   * ASCII, since the JVM reads a variable in the encoding of its locale.
+   */
   public static String encode(Job job) {
-    return Json.write(Map.of(job.getClass().getSimpleName(), job)).replace("$", "\\u0024");
+    return UNSAFE_IN_VARIABLE
+        .matcher(Json.write(Map.of(job.getClass().getSimpleName(), job)))
+        .replaceAll(
+            found ->
+                found
+                    .group()
+                    .chars()
+                    .mapToObj("\\\\u%04x"::formatted)
+                    .collect(Collectors.joining()));
   }
 
   public static String encode(Report report) {

@@ -19,6 +19,7 @@ import io.decant.worker.support.WorkerFixture;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -170,5 +171,30 @@ class PublishedFilesClusterTest {
             .edit(pod -> pod.getSpec().getContainers().getFirst().setResources(limit))
             .run("decant-worker " + url + " || echo status $?");
     assertThat(output).contains("LimitExceeded", "a memory limit of", "status 1");
+  }
+
+  @Test
+  void aWorkerThatKeepsCrashingIsNotStartedForEver() {
+    var rest = new CountDownLatch(1);
+    Dv volume = load("disk", server.serve("disk", disk.halting(rest)), "");
+    Claim claim = volume.claim();
+    for (String restarts : List.of("0", "1", "2")) {
+      claim
+          .awaitAnnotation(Annotations.POD_RESTARTS, restarts)
+          .awaitAnnotation(Annotations.STATE, "Running");
+      // The signal is sent from the background, as it ends this command's container too.
+      Cluster.exec(sandbox.pods().getFirst(), "(sleep 1; kill -SEGV 1) >/dev/null 2>&1 &");
+    }
+    volume.awaitPhase("Failed");
+    assertThat(claim.annotation(Annotations.MESSAGE)).contains("crashed", "not tried again");
+    rest.countDown();
+  }
+
+  @Test
+  void lettersOfAnyAlphabetReachTheWorker() {
+
+    server.serve("ü[1].tar", make("cp disk $(printf '\\346\\227\\245'); tar -c --exclude=file *"));
+    disk.assertIn(
+        load("disk", server.url("ü[1].tar"), "", Annotations.ARCHIVE_MEMBER + ": 日").awaitFilled());
   }
 }

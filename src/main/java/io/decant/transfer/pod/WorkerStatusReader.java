@@ -31,8 +31,11 @@ public final class WorkerStatusReader {
   private static final Pattern MISSING =
       Pattern.compile("(secret|configmap) \"([^\"]+)\" not found");
 
-  /** The exit statuses of SIGILL, SIGABRT, SIGBUS and SIGSEGV. */
-  private static final Set<Integer> CRASHES = Set.of(132, 134, 135, 139);
+  /**
+   * The exit statuses of an abort as a container's first process, SIGILL, SIGABRT, SIGBUS and
+   * SIGSEGV.
+   */
+  private static final Set<Integer> CRASHES = Set.of(127, 132, 134, 135, 139);
 
   private static final Duration MOUNT_PATIENCE = Duration.ofMinutes(2);
 
