@@ -2,6 +2,9 @@ apiVersion: v1
 kind: Namespace
 metadata:
   name: decant
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
   labels:
     # An uninstall leaves it, with the keys that signed unfinished requests.
     decant.io/keep: "true"

@@ -14,8 +14,9 @@
 
   {{- if eq $kind "CustomResourceDefinition" }}
     {{- /* Deleting a definition would delete every DataVolume, and each of those its claim. */}}
+    {{- $keep := ($.Files.Get "base/crds/kustomization.yaml" | fromYaml).commonAnnotations }}
     {{- $_ := merge $object.metadata (dict
-      "labels" (dict "decant.io/keep" "true") "annotations" (dict "helm.sh/resource-policy" "keep")) }}
+      "labels" (dict "decant.io/keep" "true") "annotations" (set $keep "helm.sh/resource-policy" "keep")) }}
   {{- else if eq $id "DaemonSet/decant-agent" }}
     {{- include "decant.configurePod" (dict "root" $ "pod" $object.spec.template.spec "own" $.Values.agent) }}
   {{- else if eq $id "Deployment/decant-controller" }}

@@ -10,6 +10,7 @@ import io.decant.kube.cache.CustomResourceCaches;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Reason;
 import io.decant.runtime.Settings;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Quantity;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
@@ -152,11 +153,19 @@ public class CdiSettings {
     return caches
         .pods()
         .get(new Key(settings.namespace(), settings.podName()))
-        .map(pod -> pod.getSpec().getContainers().getFirst().getImage())
+        .map(pod -> ownContainer(pod.getSpec().getContainers()).getImage())
         .orElseThrow(
             () ->
                 Reason.NO_WORKER_IMAGE.halt(
                     "The controller does not run in a pod, so it needs the setting decant.worker.image."));
+  }
+
+  /** A service mesh may have put its own container first. */
+  static Container ownContainer(List<Container> containers) {
+    return containers.stream()
+        .filter(each -> each.getName().equals("controller"))
+        .findFirst()
+        .orElse(containers.getFirst());
   }
 
   private boolean gate(String name) {

@@ -279,4 +279,20 @@ class StorageSystemTest {
     assertThat(fixture.listing(Path.of(target.volume().path())))
         .isEqualTo(fixture.listing(fixture.path("tree")));
   }
+
+  @Test
+  void anElasticFileServersVolumeIsEmptyAndHasRoom() {
+    Volume volume =
+        storage.mount("elastic", "-t tmpfs -o size=" + (Long.MAX_VALUE - 4095) + " none");
+    fixture.sh("mkdir -p elastic/.snapshot/hourly; echo old >elastic/.snapshot/hourly/file");
+    Path disk = fixture.disk("disk", 1);
+    fixture.sh("tar -czf archive disk");
+    var target = new Target(volume, "t", "t", false, 1L << 30, 0, 1, false);
+    ImageSource archive = ImageSourceBuilder.file(fixture.path("archive")).build();
+    fixture.run(new Job.Import(archive, Job.Content.ARCHIVE, target), target).succeeded();
+    fixture.sh("mv elastic/disk elastic/disk.img; test -f elastic/.snapshot/hourly/file");
+
+    Target copy = fixture.volume();
+    fixture.run(new Job.Copy(volume, copy, false), copy).holds(disk);
+  }
 }

@@ -9,6 +9,7 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.KeyStore;
 import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.SecureRandom;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
@@ -30,6 +31,7 @@ import org.bouncycastle.asn1.x509.KeyPurposeId;
 import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.cert.X509v3CertificateBuilder;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
+import org.bouncycastle.cert.jcajce.JcaX509ExtensionUtils;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
@@ -44,7 +46,7 @@ record CertificateAuthority(X509Certificate certificate, PrivateKey key) {
     KeyPair keys = keyPair();
     X500Name name = new X500Name("CN=decant-ca-" + now.getEpochSecond());
     X509v3CertificateBuilder draft =
-        draft(name, name, keys, now, life)
+        draft(name, keys.getPublic(), name, keys, now, life)
             .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
             .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign));
     return new CertificateAuthority(sign(draft, keys.getPrivate()), keys.getPrivate());
@@ -86,7 +88,7 @@ record CertificateAuthority(X509Certificate certificate, PrivateKey key) {
             .toArray(GeneralName[]::new);
     X500Name issuer = X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded());
     X509v3CertificateBuilder draft =
-        draft(issuer, new X500Name("CN=decant"), keys, now, life)
+        draft(issuer, certificate.getPublicKey(), new X500Name("CN=decant"), keys, now, life)
             .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(names))
             .addExtension(
                 Extension.extendedKeyUsage,
@@ -103,14 +105,30 @@ record CertificateAuthority(X509Certificate certificate, PrivateKey key) {
   }
 
   private static X509v3CertificateBuilder draft(
-      X500Name issuer, X500Name subject, KeyPair keys, Instant now, Duration life) {
+      X500Name issuer,
+      PublicKey issuerKey,
+      X500Name subject,
+      KeyPair keys,
+      Instant now,
+      Duration life)
+      throws GeneralSecurityException, IOException {
+    // Strict verifiers, such as Python's, insist on both key identifiers.
+    var identifiers = new JcaX509ExtensionUtils();
     return new JcaX509v3CertificateBuilder(
-        issuer,
-        new BigInteger(120, new SecureRandom()),
-        Date.from(now.minus(CLOCK_SKEW)),
-        Date.from(now.plus(life)),
-        subject,
-        keys.getPublic());
+            issuer,
+            new BigInteger(120, new SecureRandom()),
+            Date.from(now.minus(CLOCK_SKEW)),
+            Date.from(now.plus(life)),
+            subject,
+            keys.getPublic())
+        .addExtension(
+            Extension.subjectKeyIdentifier,
+            false,
+            identifiers.createSubjectKeyIdentifier(keys.getPublic()))
+        .addExtension(
+            Extension.authorityKeyIdentifier,
+            false,
+            identifiers.createAuthorityKeyIdentifier(issuerKey));
   }
 
   private static X509Certificate sign(X509v3CertificateBuilder draft, PrivateKey key)

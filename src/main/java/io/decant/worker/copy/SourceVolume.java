@@ -70,7 +70,7 @@ public final class SourceVolume implements Closeable {
     var only = new AtomicBoolean(true);
     root.forEach(
         name -> {
-          if (!name.equals(Volume.DISK_FILE) && !name.equals(Workspace.LOST_AND_FOUND)) {
+          if (!name.equals(Volume.DISK_FILE) && !Workspace.belongsToStorage(name)) {
             only.set(false);
           }
         });

@@ -17,6 +17,7 @@ public final class Directory extends Descriptor {
   private static final int NOFOLLOW_LINK = 0x100;
   private static final int REMOVE_DIRECTORY = 0x200;
   private static final int WRITE_AND_SEARCH = 3;
+  private static final long MOST_FREE = 1L << 60;
   private static final int UNNAMED = 0x400000;
   private static final int LISTING_BYTES = 32 << 10;
 
@@ -197,9 +198,12 @@ public final class Directory extends Descriptor {
     check(SYNCFS.callInt(fd()), "sync");
   }
 
+  /** Elastic filesystems claim 8 EiB, to which nothing could be added. */
   public long freeBytes() throws OsError {
     ByteBuffer statvfs = statvfs();
-    return statvfs.getLong(8) * statvfs.getLong(32);
+    long block = Math.max(1, statvfs.getLong(8));
+    long blocks = statvfs.getLong(32);
+    return Long.compareUnsigned(blocks, MOST_FREE / block) > 0 ? MOST_FREE : block * blocks;
   }
 
   /** False on a filesystem that does not count them. */

@@ -191,6 +191,8 @@ final class FileDisk implements Disk {
       }
     }
     file.sync();
+    // SMB refuses to rename a folder that holds an open file.
+    file.close();
     stage.publish();
   }
 

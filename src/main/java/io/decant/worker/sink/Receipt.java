@@ -44,7 +44,7 @@ final class Receipt {
     var names = new AtomicLong();
     root.forEach(
         name -> {
-          if (!name.equals(Workspace.LOST_AND_FOUND) && !name.equals(workName)) {
+          if (!Workspace.belongsToStorage(name) && !name.equals(workName)) {
             names.addAndGet(name.hashCode() * 31L + 1);
           }
         });

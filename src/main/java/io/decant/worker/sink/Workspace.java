@@ -11,6 +11,7 @@ import io.decant.worker.status.Failure;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,11 @@ import org.jspecify.annotations.Nullable;
  * Such a directory of another attempt is discarded; anything else in the volume is someone's data.
  */
 public final class Workspace implements Stage {
-  public static final String LOST_AND_FOUND = "lost+found";
+  private static final String LOST_AND_FOUND = "lost+found";
+
+  /** What filesystems and file servers show in the root of a volume that is new. */
+  private static final Set<String> STORAGE_ENTRIES =
+      Set.of(LOST_AND_FOUND, ".snapshot", "~snapshot", "#snapshot", ".zfs", ".ckpt");
 
   /** The payload's name once it is complete, while its entries move to the root. */
   private static final String COMPLETE = "complete";
@@ -39,6 +44,11 @@ public final class Workspace implements Stage {
     this.root = root;
     this.workName = WORK_PREFIX + target.transferId().replaceAll("[^A-Za-z0-9.-]", "_");
     this.receipt = new Receipt(root, target.transferId(), workName);
+  }
+
+  /** Whether an entry of a volume's root belongs to its storage, and is nobody's data. */
+  public static boolean belongsToStorage(String name) {
+    return STORAGE_ENTRIES.contains(name);
   }
 
   /** Refuses a volume that cannot be written or holds someone's data. */
@@ -142,7 +152,7 @@ public final class Workspace implements Stage {
   private void forEachForeign(Directory.Visitor visitor) throws IOException {
     root.forEach(
         name -> {
-          if (!name.equals(LOST_AND_FOUND) && !name.equals(workName)) {
+          if (!belongsToStorage(name) && !name.equals(workName)) {
             visitor.visit(name);
           }
         });
@@ -229,7 +239,11 @@ public final class Workspace implements Stage {
 
   private void finishPublishing(Directory opened) throws IOException {
     try (Directory complete = opened.directory(COMPLETE)) {
-      complete.remove(LOST_AND_FOUND);
+      for (String name : STORAGE_ENTRIES) {
+        if (name.equals(LOST_AND_FOUND) || root.find(name) != null) {
+          complete.remove(name);
+        }
+      }
       complete.forEach(name -> moveToRoot(complete, name));
     }
     receipt.write();

@@ -16,7 +16,9 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Walks a volume, but for its {@code lost+found} and any sockets, which mean nothing in a copy. */
+/**
+ * Walks a volume, but for its storage's own entries and any sockets, which mean nothing in a copy.
+ */
 public final class TreeReader {
   /** Receives the entries, each directory before its content. */
   public interface Visitor {
@@ -167,7 +169,7 @@ public final class TreeReader {
       directory.forEach(
           name -> {
             String path = prefix + name;
-            if (path.equals(Workspace.LOST_AND_FOUND)) {
+            if (Workspace.belongsToStorage(path)) {
               return;
             }
             TreeWriter.checkLimits(path);

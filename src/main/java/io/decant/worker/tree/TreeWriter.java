@@ -213,6 +213,8 @@ public final class TreeWriter implements Closeable {
       missing.keySet().removeIf(key -> !withOwners && key.equals(ExtendedAttributes.ACCESS_ACL));
       ExtendedAttributes.write(root, ".", "the root", missing);
     }
+    // SMB refuses to rename a folder that is open.
+    top.close();
     volume.publish();
     // Otherwise the root keeps the group and mode that let this worker, and later pods, write.
     if (withOwners && rootAttributes != null) {
