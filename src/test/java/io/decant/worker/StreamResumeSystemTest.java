@@ -90,11 +90,11 @@ class StreamResumeSystemTest {
           }
         };
     var job = new Job.Import(source.build(), Job.Content.DISK, target);
+    String digest = Stores.sha256(file);
     for (double share : new double[] {0.4, 0.7, 1}) {
       server.answer(
           exchange -> {
-            if (exchange.target().endsWith("/file")
-                || (exchange.target().endsWith(Stores.sha256(file)))) {
+            if (exchange.target().endsWith("/file") || exchange.target().endsWith(digest)) {
               serveUpTo(exchange, file, share);
             } else {
               other.handle(exchange);
