@@ -202,6 +202,7 @@ class WrappersTest {
           """
       true :: UnrecognisedContent
       head -c 6M /dev/zero | tr '\\0' a >disk :: UnrecognisedContent
+      printf DEADBEEF%.0s {1..131072} >disk :: UnrecognisedContent
       mkfs.ext4 -qF disk :: none
       mkfs.minix disk :: none
       mkswap -q disk :: none

@@ -120,7 +120,7 @@ public final class Formats {
       }
     }
     return isText(head)
-        ? Optional.of(document(head, declaredType))
+        ? document(head, declaredType)
         : FileType.otherThanDisk(file.head()).map(type -> "of the type '" + type + "'");
   }
 
@@ -134,7 +134,7 @@ public final class Formats {
   }
 
   /** No disk starts with a page of text, but sign-in pages and error messages do. */
-  private static String document(String head, String declaredType) {
+  private static Optional<String> document(String head, String declaredType) {
     String text = head.replace("\u00ef\u00bb\u00bf", "").strip().toLowerCase(Locale.ROOT);
     String what;
     if (text.contains("<html") || text.contains("<!doctype html")) {
@@ -145,10 +145,15 @@ public final class Formats {
       what = "a VMDK descriptor, whose data is in other files";
     } else if (text.startsWith("version https://git-lfs")) {
       what = "a Git LFS pointer";
-    } else {
+    } else if (head.length() < Peeked.HEAD_BYTES
+        || head.contains("\n")
+        || declaredType.startsWith("text/html")) {
       what = "text";
+    } else {
+      // A test pattern may be printable too, but has no lines.
+      return Optional.empty();
     }
     String declared = declaredType.isEmpty() ? "" : " (Content-Type " + declaredType + ")";
-    return what + declared;
+    return Optional.of(what + declared);
   }
 }
