@@ -2,14 +2,7 @@ package io.decant.upload;
 
 /**
  * How a request that was not refused has ended, with the file's first {@code offset} bytes sent.
+ *
+ * @param filled false while the worker converts the file, or waits for the rest of a tus upload
  */
-public record Delivery(State state, long offset) {
-  /** What the worker has come to. */
-  public enum State {
-    FILLED,
-    /** It has the whole file, and is still at it. */
-    CONVERTING,
-    /** It waits for the rest of a tus upload. */
-    PAUSED
-  }
-}
+public record Delivery(boolean filled, long offset) {}

@@ -49,7 +49,7 @@ final class Relay {
       report = verdict.get(patience.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException converting) {
       if (sent) {
-        return new Delivery(Delivery.State.CONVERTING, received);
+        return new Delivery(false, received);
       }
       report = Optional.empty();
     } catch (ExecutionException broken) {
@@ -62,13 +62,13 @@ final class Relay {
                     500,
                     "The claim's worker stopped before it finished: continue the upload, or send it again."));
     if (last.state() == Report.State.RUNNING) {
-      return new Delivery(Delivery.State.PAUSED, received);
+      return new Delivery(false, received);
     }
     if (last.state() != Report.State.SUCCEEDED) {
       throw new Refused(
           last.state() == Report.State.FAILED ? 400 : 500, last.reason() + ": " + last.message());
     }
-    return new Delivery(Delivery.State.FILLED, received);
+    return new Delivery(true, received);
   }
 
   /** False if the worker stopped listening first. */

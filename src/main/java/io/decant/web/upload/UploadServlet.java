@@ -3,7 +3,6 @@ package io.decant.web.upload;
 import io.decant.protocol.Report;
 import io.decant.protocol.UploadWire.Part;
 import io.decant.protocol.UploadWire.Position;
-import io.decant.upload.Delivery;
 import io.decant.upload.Payload;
 import io.decant.upload.Refused;
 import io.decant.upload.UploadToken;
@@ -119,7 +118,7 @@ public class UploadServlet extends HttpServlet {
               form ? Payload.form(body, length, type, part.checksum()) : new Payload(body, part);
           exchange.answer(
               200,
-              uploads.send(ticket, payload, patience).state() == Delivery.State.FILLED
+              uploads.send(ticket, payload, patience).filled()
                   ? "The upload is complete."
                   : "The upload is received, and is being converted.");
         });

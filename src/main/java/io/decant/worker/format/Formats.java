@@ -66,13 +66,13 @@ public final class Formats {
     }
     Optional<String> refusal = refusal(file, declaredType);
     if (refusal.isPresent()) {
-      throw notADisk(refusal.get());
+      throw notADisk("the source", refusal.get());
     }
     return new Raw(file);
   }
 
-  static Failure notADisk(String what) {
-    return Failure.unsupported("the source is " + what + ", not a disk image that can be imported");
+  public static Failure notADisk(String subject, String what) {
+    return Failure.unsupported(subject + " is " + what + ", not a disk image that can be imported");
   }
 
   /** Whether a file in an archive is a disk, and not something that came with one. */

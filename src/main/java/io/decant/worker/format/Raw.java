@@ -106,11 +106,12 @@ final class Raw implements Format {
   private void refuseTrailer() throws Failure {
     String end = Formats.text(lastPage, 0, Memory.PAGE);
     if (end.startsWith("koly\0\0\0\4", Memory.PAGE - SECTOR)) {
-      throw Formats.notADisk("an Apple DMG image");
+      throw Formats.notADisk("the source", "an Apple DMG image");
     }
     int record = end.lastIndexOf("PK\5\6", Memory.PAGE - ZIP_END);
     if (record >= 0 && record + ZIP_END + lastPage.getChar(record + ZIP_END - 2) == Memory.PAGE) {
-      throw Formats.notADisk("a zip archive behind other data, such as a self-extractor");
+      throw Formats.notADisk(
+          "the source", "a zip archive behind other data, such as a self-extractor");
     }
   }
 

@@ -1,5 +1,6 @@
 package io.decant.worker.format;
 
+import io.decant.worker.os.Names;
 import io.decant.worker.status.Failure;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,7 @@ public record VmdkDescriptor(String path, boolean hasParent, List<Extent> extent
       Pattern.compile(
           "\\w+\\s+(?<sectors>\\d{1,12})\\s+(?<type>\\w+)(?:\\s+\"(?<file>[^\"]+)\"(?:\\s+(?<skip>\\d{1,12}))?)?");
   private static final Pattern USUAL_NAME =
-      Pattern.compile("(?is)(?<disk>.+)-(?:flat|(?<type>[sf])(?<number>\\d{3,4}))\\.vmdk");
+      Pattern.compile("(?is)(?<disk>.+)-(?:flat|[sf](?<number>\\d{3,4}))\\.vmdk");
   private static final int MAX_EXTENTS = 10_000;
 
   /**
@@ -39,13 +40,13 @@ public record VmdkDescriptor(String path, boolean hasParent, List<Extent> extent
 
   public static boolean starts(String head) {
     return !head.startsWith(VmdkHeader.MAGIC)
-        && head.replaceFirst("(?s)\0.*", "").matches("(?is).*\\bcreateType\\s*=.*")
-        && head.matches("(?is)(\u00ef\u00bb\u00bf)?\\s*(#|version|encoding|CID).*");
+        && head.matches("(?is)(\u00ef\u00bb\u00bf)?\\s*(#|version|encoding|CID).*")
+        && head.replaceFirst("(?s)\0.*", "").matches("(?is).*\\bcreateType\\s*=.*");
   }
 
   /** An extent's name is taken from the descriptor's folder, and never leads anywhere else. */
   public static VmdkDescriptor parse(String path, String text) throws Failure {
-    String folder = path.substring(0, path.lastIndexOf('/') + 1);
+    String folder = Names.folder(path);
     var extents = new ArrayList<Extent>();
     long start = 0;
     for (String line :

@@ -44,10 +44,6 @@ public final class ChecksumList {
           .filter(_ -> hash.matches("\\p{XDigit}+"))
           .map(algorithm -> new Checksum(algorithm, hash.toLowerCase(Locale.ROOT)));
     }
-
-    public String fileName() {
-      return path.substring(path.lastIndexOf('/') + 1);
-    }
   }
 
   /** {@code name} is the list's own file name, such as {@code B2SUMS}. */

@@ -27,6 +27,16 @@ public final class Names {
     return new String(raw.getBytes(ISO_8859_1), UTF_8);
   }
 
+  /** What follows a path's last slash, whether the path is raw or not. */
+  public static String baseName(String path) {
+    return path.substring(folder(path).length());
+  }
+
+  /** A path up to and with its last slash; empty if it has none. */
+  public static String folder(String path) {
+    return path.substring(0, path.lastIndexOf('/') + 1);
+  }
+
   /** A C string, valid until this thread's next call of this method. */
   public static long first(String raw) {
     return place(raw, 0);

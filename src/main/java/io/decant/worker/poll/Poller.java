@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.decant.protocol.ImageSource;
 import io.decant.protocol.Job;
 import io.decant.worker.io.Digest;
+import io.decant.worker.os.Names;
 import io.decant.worker.source.Companion;
 import io.decant.worker.source.Origin;
 import io.decant.worker.source.Urls;
@@ -37,7 +38,7 @@ public final class Poller {
                   Failure.permanent(
                       "NoChecksum",
                       "%s lists %s for %s"
-                          .formatted(Urls.redact(list), problem, PublishedChecksum.fileName(path))))
+                          .formatted(Urls.redact(list), problem, Names.baseName(path))))
           .toString();
     }
     String revision = Origin.revision(image, retryPolicy, progress);

@@ -2,6 +2,7 @@ package io.decant.worker.poll;
 
 import io.decant.worker.io.Checksum;
 import io.decant.worker.io.ChecksumList;
+import io.decant.worker.os.Names;
 import io.decant.worker.status.Failure;
 import java.util.Comparator;
 import java.util.List;
@@ -15,13 +16,13 @@ final class PublishedChecksum {
   static Checksum find(
       String text, String listPath, String imagePath, Function<String, Failure> refusal)
       throws Failure {
-    List<ChecksumList.Line> lines = new ChecksumList(fileName(listPath), text).lines();
+    List<ChecksumList.Line> lines = new ChecksumList(Names.baseName(listPath), text).lines();
     List<ChecksumList.Line> fitting =
         lines.stream()
             .filter(line -> line.path().isEmpty() || imagePath.endsWith("/" + line.path()))
             .toList();
     // Beside the image, a path is relative to both; elsewhere the longest one says the most.
-    boolean beside = folder(listPath).equals(folder(imagePath));
+    boolean beside = Names.folder(listPath).equals(Names.folder(imagePath));
     List<String> paths =
         fitting.stream()
             .map(ChecksumList.Line::path)
@@ -31,7 +32,7 @@ final class PublishedChecksum {
       // Some lists keep the folder in which the image was built.
       paths =
           lines.stream()
-              .filter(line -> line.fileName().equals(fileName(imagePath)))
+              .filter(line -> Names.baseName(line.path()).equals(Names.baseName(imagePath)))
               .map(ChecksumList.Line::path)
               .distinct()
               .toList();
@@ -45,13 +46,5 @@ final class PublishedChecksum {
     String path = beside ? paths.getFirst() : paths.getLast();
     return ChecksumList.strongest(
         lines.stream().filter(line -> line.path().equals(path)).toList(), refusal);
-  }
-
-  private static String folder(String path) {
-    return path.substring(0, path.lastIndexOf('/') + 1);
-  }
-
-  static String fileName(String path) {
-    return path.substring(folder(path).length());
   }
 }

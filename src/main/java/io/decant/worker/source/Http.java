@@ -16,6 +16,7 @@ import java.net.URL;
 import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
 import java.security.cert.CertificateException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Map;
 import java.util.Optional;
@@ -90,11 +91,11 @@ final class Http {
         if (status < 500 && status != 408 && status != 429 && !mayRotate && !fromMirror) {
           throw fault;
         }
-        if (response.retryAfter().isPositive()) {
+        Duration asked = response.retryAfter();
+        if (asked.isPositive()) {
           progress.fault(
-              "%s; waiting %d s, as it asks"
-                  .formatted(fault.getMessage(), response.retryAfter().toSeconds()));
-          RetryPolicy.sleep(response.retryAfter());
+              "%s; waiting %d s, as it asks".formatted(fault.getMessage(), asked.toSeconds()));
+          RetryPolicy.sleep(asked);
         }
       } catch (Failure named) {
         throw named;

@@ -116,12 +116,12 @@ public final class TreeReader {
 
   private void read(Directory parent, String name, String path, Stat stat, Visitor visitor)
       throws IOException {
-    Stat.Attributes attributes = attributesOf(parent, name, stat);
     String earlier = stat.type() == Stat.DIRECTORY ? "" : earlierLink(path, stat);
     if (!earlier.isEmpty()) {
-      visitor.entry(new Entry(Kind.HARD_LINK, path, attributes, 0, earlier));
+      visitor.entry(new Entry(Kind.HARD_LINK, path, stat.attributes(), 0, earlier));
       return;
     }
+    Stat.Attributes attributes = attributesOf(parent, name, stat);
     switch (stat.type()) {
       case Stat.DIRECTORY -> {
         try (Directory inside = readable(path, () -> parent.directory(name))) {

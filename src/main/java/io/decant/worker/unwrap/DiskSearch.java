@@ -9,6 +9,7 @@ import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.Journal;
 import io.decant.worker.io.Peeked;
 import io.decant.worker.os.Memory;
+import io.decant.worker.os.Names;
 import io.decant.worker.status.Failure;
 import java.io.Closeable;
 import java.io.IOException;
@@ -76,17 +77,13 @@ final class DiskSearch implements SplitVmdk.Archive, Closeable {
     return manifest.completed();
   }
 
-  static String baseName(String path) {
-    return path.substring(path.lastIndexOf('/') + 1);
-  }
-
   static String plain(String path) {
     return path.replaceFirst("^(\\.?/)+", "");
   }
 
   /** Whether a file is a disk, or wraps what may be one. */
   static boolean couldHoldDisk(String path, Peeked content) throws Failure {
-    return !COMPANION.matcher(baseName(path)).matches()
+    return !COMPANION.matcher(Names.baseName(path)).matches()
         && (Unwrapper.isWrapped(content) || Formats.couldBeDisk(content));
   }
 
@@ -180,7 +177,7 @@ final class DiskSearch implements SplitVmdk.Archive, Closeable {
   }
 
   private boolean isWanted(String path) {
-    return path.equals(wanted) || baseName(path).equals(wanted);
+    return path.equals(wanted) || Names.baseName(path).equals(wanted);
   }
 
   private Archive.@Nullable Member nextCandidate() throws IOException {
@@ -205,14 +202,15 @@ final class DiskSearch implements SplitVmdk.Archive, Closeable {
     if (wanted != null) {
       return isWanted(path) || isWanted(diskOf(path));
     }
-    boolean isExtent = !diskOf(path).equals(path) && !COMPANION.matcher(baseName(path)).matches();
+    boolean isExtent =
+        !diskOf(path).equals(path) && !COMPANION.matcher(Names.baseName(path)).matches();
     return isExtent || couldHoldDisk(path, content);
   }
 
   /** Beside a snapshot, a base disk holds an old state: it is taken only if it is named. */
   private void addDescriptor(VmdkDescriptor descriptor) throws Failure {
     if (wanted == null
-        ? COMPANION.matcher(baseName(descriptor.path())).matches()
+        ? COMPANION.matcher(Names.baseName(descriptor.path())).matches()
         : !isWanted(descriptor.path())) {
       return;
     }

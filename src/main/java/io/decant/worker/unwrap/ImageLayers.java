@@ -57,8 +57,8 @@ public final class ImageLayers {
     Optional<Failure> instead = Optional.empty();
     for (Tar.Item item = tar.next(); item != null; item = tar.next()) {
       String path = DiskSearch.plain(Names.display(item.name())).replaceFirst("/+$", "");
-      String name = DiskSearch.baseName(path);
-      String folder = path.substring(0, path.length() - name.length());
+      String name = Names.baseName(path);
+      String folder = Names.folder(path);
       if (!folder.isEmpty() && !folder.startsWith(FOLDER)) {
         continue;
       }
@@ -95,12 +95,7 @@ public final class ImageLayers {
   }
 
   private static Failure unusable(String path, String what) {
-    return Failure.unsupported(
-        "/"
-            + path
-            + " in the container image is "
-            + what
-            + ", not a disk image that can be imported");
+    return Formats.notADisk("/" + path + " in the container image", what);
   }
 
   private boolean isHidden(String path) {

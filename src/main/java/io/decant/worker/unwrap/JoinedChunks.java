@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An archive in which the numbered chunks of an OVA's file appear as that one file. */
 final class JoinedChunks implements Archive {
-  private static final Pattern CHUNK = Pattern.compile("(?s)(?<file>.+)\\.(?<number>\\d{9})");
+  private static final Pattern CHUNK = Pattern.compile("(?s)(?<file>.+)\\.\\d{9}");
 
   private final Archive archive;
   private final OvaManifest manifest;

@@ -6,6 +6,7 @@ import io.decant.worker.io.Checksum;
 import io.decant.worker.io.ChecksumList;
 import io.decant.worker.io.Digested;
 import io.decant.worker.os.Memory;
+import io.decant.worker.os.Names;
 import io.decant.worker.status.Failure;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,7 +35,7 @@ final class OvaManifest {
   private boolean complete;
 
   static boolean isPart(String name) {
-    return name.matches("(?is).*\\.(ovf|mf)") && !DiskSearch.baseName(name).startsWith("._");
+    return name.matches("(?is).*\\.(ovf|mf)") && !Names.baseName(name).startsWith("._");
   }
 
   /** Takes note of a descriptor or a manifest. */
@@ -64,7 +65,7 @@ final class OvaManifest {
   }
 
   private static String key(String path) {
-    return DiskSearch.baseName(path).replace("%20", " ").toLowerCase(Locale.ROOT);
+    return Names.baseName(path).replace("%20", " ").toLowerCase(Locale.ROOT);
   }
 
   /** For a second pass over the same archive. */

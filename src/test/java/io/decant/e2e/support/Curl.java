@@ -101,11 +101,7 @@ public record Curl(String address) {
   }
 
   public Answer upload(String path, String token, Path file, String... options) {
-    return call(
-        path,
-        token,
-        Stream.concat(Stream.of("-X", "POST", "-T", file.toString()), Stream.of(options))
-            .toArray(String[]::new));
+    return call(path, token, post("-T", file.toString(), options));
   }
 
   /** With no Authorization header if the token is empty. */
@@ -132,22 +128,17 @@ public record Curl(String address) {
 
   /** An upload that goes on slowly until the caller ends the process. */
   public Process trickle(String path, String token, String... options) {
-    return start(
-        HOST,
-        path,
-        token,
-        Stream.concat(Stream.of("-X", "POST", "--limit-rate", "25K"), Stream.of(options))
-            .toArray(String[]::new));
+    return start(HOST, path, token, post("--limit-rate", "25K", options));
   }
 
   /** An upload of whatever the caller writes to the process, until that closes its input. */
   public Process pipe(String path, String token, String... options) {
-    return start(
-        HOST,
-        path,
-        token,
-        Stream.concat(Stream.of("-X", "POST", "-T", "-"), Stream.of(options))
-            .toArray(String[]::new));
+    return start(HOST, path, token, post("-T", "-", options));
+  }
+
+  private static String[] post(String option, String value, String[] more) {
+    return Stream.concat(Stream.of("-X", "POST", option, value), Stream.of(more))
+        .toArray(String[]::new);
   }
 
   private Process start(String host, String path, String token, String... options) {
