@@ -26,14 +26,10 @@ import org.junit.jupiter.api.parallel.Isolated;
 @OnCluster
 @Isolated
 class LostNodeClusterTest {
-  /**
-   * A stopped kubelet runs no command, so the script asks the test when to go on. Nodes on one
-   * machine may see each other's processes, so the kubelet is known by its network namespace.
-   */
+  /** A stopped kubelet runs no command, so the script asks the test when to go on. */
   private static final String UNPLUG =
       """
-      pids=$(grep -ls "HOSTNAME=$2" /proc/[0-9]*/environ | cut -d/ -f3)
-      for p in $(pidof kubelet); do [ "$(readlink /proc/$p/ns/net)" != "$(readlink /proc/self/ns/net)" ] || pids="$pids $p"; done
+      pids="$(grep -ls "HOSTNAME=$2" /proc/[0-9]*/environ | cut -d/ -f3) $(pidof kubelet)"
       (kill -STOP $pids; n=0; until wget -qO- $1 || [ $((n += 1)) = 400 ]; do sleep 1; done; kill -CONT $pids) >/dev/null 2>&1 &
       """;
 
