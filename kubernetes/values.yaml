@@ -1,5 +1,7 @@
 # The one image of the controller, the workers and the agent. Empty for localhost/decant:VERSION.
 image: ""
+# The image's architecture, such as amd64, which all pods then select. Empty for an image of several.
+architecture: ""
 imagePullPolicy: IfNotPresent
 # Names of Secrets in Decant's namespace. Workers use those of the CDI resource.
 imagePullSecrets: []
@@ -17,6 +19,8 @@ controller:
 # The provisioner decant.io/local, with its StorageClasses. It is the only privileged part.
 agent:
   enabled: true
+  # The folder on each node that holds the pools. Empty for /var/lib/decant.
+  poolsPath: ""
   resources: {}
   nodeSelector: {}
   tolerations: []

@@ -1,4 +1,4 @@
-# The agent has no rights and no token: it only obeys commands that the controller signs.
+# The agent has no token: it only obeys commands that the controller signs.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -31,4 +31,30 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: decant-controller
+    namespace: decant
+---
+# OpenShift admits a privileged pod only if its account may use this constraint.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: decant-agent
+  namespace: decant
+rules:
+  - apiGroups: [security.openshift.io]
+    resources: [securitycontextconstraints]
+    resourceNames: [privileged]
+    verbs: [use]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: decant-agent
+  namespace: decant
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: decant-agent
+subjects:
+  - kind: ServiceAccount
+    name: decant-agent
     namespace: decant

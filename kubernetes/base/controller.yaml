@@ -25,6 +25,8 @@ spec:
       serviceAccountName: decant-controller
       priorityClassName: decant-controller
       enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -46,6 +48,8 @@ spec:
           env:
             - name: VARIABLE_SOURCE_DIRS
               value: /etc/decant
+            - name: WEBHOOK_PORT
+              value: "10250"
             - name: DECANT_NAMESPACE
               valueFrom:
                 fieldRef:
@@ -61,6 +65,9 @@ spec:
               containerPort: 9443
             - name: upload
               containerPort: 9444
+            # The same as https. The control plane of a private GKE cluster reaches only 443 and 10250.
+            - name: webhook
+              containerPort: 10250
           startupProbe:
             httpGet: {path: /health/started, port: http}
             periodSeconds: 1
@@ -105,4 +112,4 @@ spec:
     app.kubernetes.io/name: decant-controller
   ports:
     - {name: http, port: 80, targetPort: http}
-    - {name: https, port: 443, targetPort: https}
+    - {name: https, port: 443, targetPort: webhook}

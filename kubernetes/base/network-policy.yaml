@@ -14,3 +14,4 @@ spec:
         - port: http
         - port: https
         - port: upload
+        - port: webhook

@@ -25,7 +25,7 @@ rules:
   - apiGroups: [""]
     resources: [pods/log]
     verbs: [get]
-  # The key of a copy between two pods. Decant cannot read users' Secrets.
+  # A worker's key and trusted certificates. Decant cannot read users' Secrets.
   - apiGroups: [""]
     resources: [secrets]
     verbs: [create]
@@ -36,7 +36,7 @@ rules:
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]
-  # The dry run refuses a namespace that does not exist.
+  # The dry run refuses a namespace that does not exist, and a policy binding goes with its namespace.
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get]
@@ -46,21 +46,38 @@ rules:
   # Temporary snapshots, and freeing their storage in a class that retains it.
   - apiGroups: [snapshot.storage.k8s.io]
     resources: [volumesnapshots]
-    verbs: [get, list, watch, create, delete]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [snapshot.storage.k8s.io]
     resources: [volumesnapshotcontents]
     verbs: [list, watch, patch]
   - apiGroups: [snapshot.storage.k8s.io]
     resources: [volumesnapshotclasses]
     verbs: [list, watch]
-  # Noticing that snapshots have been installed.
+  # Noticing that snapshots or the registry of populators have been installed.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     resourceNames:
       - volumesnapshots.snapshot.storage.k8s.io
       - volumesnapshotcontents.snapshot.storage.k8s.io
       - volumesnapshotclasses.snapshot.storage.k8s.io
-    verbs: [list, watch]
+      - volumepopulators.populator.storage.k8s.io
+    verbs: [get, list, watch]
+  - apiGroups: [populator.storage.k8s.io]
+    resources: [volumepopulators]
+    verbs: [list, watch, create]
+  # The policy that keeps the definitions while DataVolumes exist. It goes with their definition.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
+    verbs: [list, watch, create]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [datavolumes.cdi.kubevirt.io]
+    verbs: [get]
+  # OpenShift admits a pod with a fixed user only if its creator may use this constraint.
+  - apiGroups: [security.openshift.io]
+    resources: [securitycontextconstraints]
+    resourceNames: [nonroot-v2]
+    verbs: [use]
   # Requests, and their status.
   - apiGroups: [cdi.kubevirt.io]
     resources: [cdis, cdiconfigs, datasources, datavolumes, storageprofiles, volumeclonesources, volumeimportsources, volumeuploadsources]
@@ -68,7 +85,7 @@ rules:
   - apiGroups: [cdi.kubevirt.io]
     resources: [cdis, cdiconfigs, datasources, datavolumes/status, storageprofiles/status]
     verbs: [patch]
-  # Confirming their grants.
+  # Confirming their grants, and showing what their claims have inherited.
   - apiGroups: [cdi.kubevirt.io]
     resources: [datavolumes, volumeimportsources]
     verbs: [patch]
@@ -79,6 +96,14 @@ rules:
   - apiGroups: [cdi.kubevirt.io]
     resources: [cdiconfigs]
     verbs: [create, delete]
+  # The CDI object that stands in until someone writes one.
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [cdis]
+    verbs: [create]
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [cdis]
+    resourceNames: [cdi]
+    verbs: [delete]
   # A DataImportCron's status, its imports and its DataSource.
   - apiGroups: [cdi.kubevirt.io]
     resources: [dataimportcrons]

@@ -14,7 +14,7 @@ rules:
     verbs: [create]
   - apiGroups: [upload.cdi.kubevirt.io]
     resources: [uploadtokenrequests]
-    verbs: [create]
+    verbs: [get, create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -31,7 +31,7 @@ rules:
     verbs: [create]
   - apiGroups: [upload.cdi.kubevirt.io]
     resources: [uploadtokenrequests]
-    verbs: [create]
+    verbs: [get, create]
 ---
 # Viewing does not include cloning: a clone reads the volume's data.
 apiVersion: rbac.authorization.k8s.io/v1

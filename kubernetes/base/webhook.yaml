@@ -117,6 +117,24 @@ webhooks:
     matchConditions:
       - name: not-decant-itself
         expression: request.userInfo.username != 'system:serviceaccount:decant:decant-controller'
+  # Deletes Decant's own CDI object, so that another can take its name. The controller fills in the path.
+  - name: default-cdi.decant.io
+    clientConfig:
+      service: {namespace: decant, name: decant}
+    admissionReviewVersions: [v1]
+    sideEffects: NoneOnDryRun
+    failurePolicy: Ignore
+    timeoutSeconds: 10
+    rules:
+      - apiGroups: [cdi.kubevirt.io]
+        apiVersions: [v1beta1]
+        operations: [CREATE]
+        resources: [cdis]
+    matchConditions:
+      - name: not-decant-itself
+        expression: request.userInfo.username != 'system:serviceaccount:decant:decant-controller'
+      - name: takes-the-name
+        expression: request.name == 'cdi' && !request.dryRun
   - name: profiles.decant.io
     clientConfig:
       service: {namespace: decant, name: decant, path: /api/profile}

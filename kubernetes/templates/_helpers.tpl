@@ -26,6 +26,9 @@
   {{- $_ := set $container "image" (trim $values.image | default (print "localhost/decant:" .root.Chart.AppVersion)) }}
   {{- $_ = set $container "imagePullPolicy" $values.imagePullPolicy }}
   {{- $_ = mergeOverwrite $container.resources .own.resources }}
+  {{- with $values.architecture }}
+    {{- $_ = set $.pod.nodeSelector "kubernetes.io/arch" . }}
+  {{- end }}
   {{- with .own.nodeSelector }}
     {{- $_ = mergeOverwrite $.pod (dict "nodeSelector" .) }}
   {{- end }}

@@ -6,6 +6,12 @@
 {{- $text = regexReplaceAll `namespace: decant([\s,}])` $text (printf `namespace: %q${1}` .Release.Namespace) }}
 {{- $text = replace "system:serviceaccount:decant:" (printf "system:serviceaccount:%s:" .Release.Namespace) $text }}
 
+{{- $settings := deepCopy .Values.settings }}
+{{- with .Values.agent.poolsPath }}
+  {{- $text = replace "hostPath: {path: /var/lib/decant," (printf "hostPath: {path: %q," .) $text }}
+  {{- $_ := set $settings "decant.local.pools.path" . }}
+{{- end }}
+
 {{- range regexSplit `(?m)^---\s*$` $text -1 }}
   {{- $object := fromYaml . }}
   {{- if $object.Error }}{{ fail $object.Error }}{{ end }}
@@ -22,11 +28,11 @@
   {{- else if eq $id "Deployment/decant-controller" }}
     {{- include "decant.configurePod" (dict "root" $ "pod" $object.spec.template.spec "own" $.Values.controller) }}
     {{- $_ := set $object.spec "replicas" $.Values.controller.replicas }}
-    {{- with $.Values.settings }}
+    {{- with $settings }}
       {{- $_ = merge $object.spec.template.metadata (dict "annotations" (dict "decant.io/settings" (toJson . | sha256sum))) }}
     {{- end }}
   {{- else if eq $id "ConfigMap/decant-config" }}
-    {{- range $key, $value := $.Values.settings }}
+    {{- range $key, $value := $settings }}
       {{- /* As text, a large number would be written with an exponent. */}}
       {{- $_ := merge $object (dict "data" (dict $key (kindIs "string" $value | ternary $value (toJson $value)))) }}
     {{- end }}

@@ -35,6 +35,7 @@ spec:
                     type: "string"
                   storageClass:
                     additionalProperties:
+                      pattern: "^\\s*(0([.][0-9]{1,3})?|1)\\s*$"
                       type: "string"
                     description: "The same by storage class, in place of global."
                     type: "object"

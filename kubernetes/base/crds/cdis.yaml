@@ -25,8 +25,8 @@ spec:
     name: "v1beta1"
     schema:
       openAPIV3Schema:
-        description: "Cluster-wide choices for importing and cloning. Decant works\
-          \ without one."
+        description: "Cluster-wide choices for importing and cloning. Decant makes\
+          \ one if there is none."
         properties:
           spec:
             description: "What is asked for."
@@ -34,7 +34,10 @@ spec:
               cloneStrategyOverride:
                 description: "The clone strategy to prefer in every storage class:\
                   \ copy, snapshot or csi-clone."
-                pattern: "^(copy|snapshot|csi-clone)$"
+                enum:
+                - "copy"
+                - "snapshot"
+                - "csi-clone"
                 type: "string"
               config:
                 description: "Copied to the spec of CDIConfig config."
@@ -54,6 +57,7 @@ spec:
                         type: "string"
                       storageClass:
                         additionalProperties:
+                          pattern: "^\\s*(0([.][0-9]{1,3})?|1)\\s*$"
                           type: "string"
                         description: "The same by storage class, in place of global."
                         type: "object"
@@ -132,13 +136,30 @@ spec:
               imagePullPolicy:
                 description: "The pull policy of worker pods: Always, IfNotPresent\
                   \ or Never."
-                pattern: "^(Always|IfNotPresent|Never)?$"
+                enum:
+                - "Always"
+                - "IfNotPresent"
+                - "Never"
+                - ""
                 type: "string"
               workload:
                 description: "Where worker pods may run."
                 properties:
                   affinity:
                     description: "Affinity rules, as in a pod."
+                    properties:
+                      nodeAffinity:
+                        description: "As in Kubernetes."
+                        type: "object"
+                        x-kubernetes-preserve-unknown-fields: true
+                      podAffinity:
+                        description: "As in Kubernetes."
+                        type: "object"
+                        x-kubernetes-preserve-unknown-fields: true
+                      podAntiAffinity:
+                        description: "As in Kubernetes."
+                        type: "object"
+                        x-kubernetes-preserve-unknown-fields: true
                     type: "object"
                     x-kubernetes-preserve-unknown-fields: true
                   nodeSelector:
@@ -149,6 +170,23 @@ spec:
                   tolerations:
                     description: "Tolerations, as in a pod."
                     items:
+                      properties:
+                        effect:
+                          description: "As in Kubernetes."
+                          type: "string"
+                        key:
+                          description: "As in Kubernetes."
+                          type: "string"
+                        operator:
+                          description: "As in Kubernetes."
+                          type: "string"
+                        tolerationSeconds:
+                          description: "As in Kubernetes."
+                          format: "int64"
+                          type: "integer"
+                        value:
+                          description: "As in Kubernetes."
+                          type: "string"
                       type: "object"
                       x-kubernetes-preserve-unknown-fields: true
                     type: "array"
@@ -211,8 +249,8 @@ spec:
     name: "v1alpha1"
     schema:
       openAPIV3Schema:
-        description: "Cluster-wide choices for importing and cloning. Decant works\
-          \ without one."
+        description: "Cluster-wide choices for importing and cloning. Decant makes\
+          \ one if there is none."
         properties:
           spec:
             description: "What is asked for."
@@ -220,7 +258,10 @@ spec:
               cloneStrategyOverride:
                 description: "The clone strategy to prefer in every storage class:\
                   \ copy, snapshot or csi-clone."
-                pattern: "^(copy|snapshot|csi-clone)$"
+                enum:
+                - "copy"
+                - "snapshot"
+                - "csi-clone"
                 type: "string"
               config:
                 description: "Copied to the spec of CDIConfig config."
@@ -240,6 +281,7 @@ spec:
                         type: "string"
                       storageClass:
                         additionalProperties:
+                          pattern: "^\\s*(0([.][0-9]{1,3})?|1)\\s*$"
                           type: "string"
                         description: "The same by storage class, in place of global."
                         type: "object"
@@ -318,13 +360,30 @@ spec:
               imagePullPolicy:
                 description: "The pull policy of worker pods: Always, IfNotPresent\
                   \ or Never."
-                pattern: "^(Always|IfNotPresent|Never)?$"
+                enum:
+                - "Always"
+                - "IfNotPresent"
+                - "Never"
+                - ""
                 type: "string"
               workload:
                 description: "Where worker pods may run."
                 properties:
                   affinity:
                     description: "Affinity rules, as in a pod."
+                    properties:
+                      nodeAffinity:
+                        description: "As in Kubernetes."
+                        type: "object"
+                        x-kubernetes-preserve-unknown-fields: true
+                      podAffinity:
+                        description: "As in Kubernetes."
+                        type: "object"
+                        x-kubernetes-preserve-unknown-fields: true
+                      podAntiAffinity:
+                        description: "As in Kubernetes."
+                        type: "object"
+                        x-kubernetes-preserve-unknown-fields: true
                     type: "object"
                     x-kubernetes-preserve-unknown-fields: true
                   nodeSelector:
@@ -335,6 +394,23 @@ spec:
                   tolerations:
                     description: "Tolerations, as in a pod."
                     items:
+                      properties:
+                        effect:
+                          description: "As in Kubernetes."
+                          type: "string"
+                        key:
+                          description: "As in Kubernetes."
+                          type: "string"
+                        operator:
+                          description: "As in Kubernetes."
+                          type: "string"
+                        tolerationSeconds:
+                          description: "As in Kubernetes."
+                          format: "int64"
+                          type: "integer"
+                        value:
+                          description: "As in Kubernetes."
+                          type: "string"
                       type: "object"
                       x-kubernetes-preserve-unknown-fields: true
                     type: "array"

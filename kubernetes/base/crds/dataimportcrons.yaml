@@ -47,7 +47,9 @@ spec:
               garbageCollect:
                 description: "Outdated, the default, deletes imports beyond importsToKeep;\
                   \ Never keeps all."
-                pattern: "^(Outdated|Never)$"
+                enum:
+                - "Outdated"
+                - "Never"
                 type: "string"
               importsToKeep:
                 description: "How many imports stay, the one in use included; 3 by\
@@ -64,7 +66,9 @@ spec:
               retentionPolicy:
                 description: "All, the default, leaves the imports and DataSource\
                   \ when this is deleted; None takes them along."
-                pattern: "^(All|None)$"
+                enum:
+                - "All"
+                - "None"
                 type: "string"
               schedule:
                 description: "When to poll: five cron fields in UTC, @daily and the\
@@ -100,7 +104,9 @@ spec:
                       contentType:
                         description: "kubevirt for a disk image, the default; archive\
                           \ for a tar to unpack."
-                        pattern: "^(kubevirt|archive)$"
+                        enum:
+                        - "kubevirt"
+                        - "archive"
                         type: "string"
                       preallocation:
                         description: "Whether the disk is fully allocated."
@@ -200,6 +206,18 @@ spec:
                           selector:
                             description: "A label selector for an existing volume,\
                               \ as in a claim."
+                            properties:
+                              matchExpressions:
+                                description: "As in Kubernetes."
+                                items:
+                                  type: "object"
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: "array"
+                              matchLabels:
+                                additionalProperties:
+                                  type: "string"
+                                description: "As in Kubernetes."
+                                type: "object"
                             type: "object"
                             x-kubernetes-preserve-unknown-fields: true
                           storageClassName:
@@ -211,7 +229,9 @@ spec:
                             type: "string"
                           volumeMode:
                             description: "Block or Filesystem."
-                            pattern: "^(Block|Filesystem)$"
+                            enum:
+                            - "Block"
+                            - "Filesystem"
                             type: "string"
                           volumeName:
                             description: "An existing volume to bind to."
@@ -328,7 +348,9 @@ spec:
                               pullMethod:
                                 description: "pod, the default, or node to pull through\
                                   \ the node's container runtime."
-                                pattern: "^(pod|node)$"
+                                enum:
+                                - "pod"
+                                - "node"
                                 type: "string"
                               secretRef:
                                 description: "A dockerconfigjson Secret, or one with\
@@ -395,7 +417,8 @@ spec:
                         properties:
                           kind:
                             description: "Always DataSource."
-                            pattern: "^DataSource$"
+                            enum:
+                            - "DataSource"
                             type: "string"
                           name:
                             description: "The DataSource's name."
@@ -502,6 +525,18 @@ spec:
                           selector:
                             description: "A label selector for an existing volume,\
                               \ as in a claim."
+                            properties:
+                              matchExpressions:
+                                description: "As in Kubernetes."
+                                items:
+                                  type: "object"
+                                  x-kubernetes-preserve-unknown-fields: true
+                                type: "array"
+                              matchLabels:
+                                additionalProperties:
+                                  type: "string"
+                                description: "As in Kubernetes."
+                                type: "object"
                             type: "object"
                             x-kubernetes-preserve-unknown-fields: true
                           storageClassName:
@@ -513,7 +548,9 @@ spec:
                             type: "string"
                           volumeMode:
                             description: "Block or Filesystem."
-                            pattern: "^(Block|Filesystem)$"
+                            enum:
+                            - "Block"
+                            - "Filesystem"
                             type: "string"
                           volumeName:
                             description: "An existing volume to bind to."
@@ -606,7 +643,7 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                 type: "array"
               currentImports:
-                description: "The import that is under way."
+                description: "The import that is under way, or else the latest."
                 items:
                   properties:
                     DataVolumeName:

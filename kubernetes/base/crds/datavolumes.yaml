@@ -44,7 +44,9 @@ spec:
               contentType:
                 description: "kubevirt for a disk image, the default; archive for\
                   \ a tar to unpack."
-                pattern: "^(kubevirt|archive)$"
+                enum:
+                - "kubevirt"
+                - "archive"
                 type: "string"
               preallocation:
                 description: "Whether the disk is fully allocated."
@@ -140,6 +142,18 @@ spec:
                   selector:
                     description: "A label selector for an existing volume, as in a\
                       \ claim."
+                    properties:
+                      matchExpressions:
+                        description: "As in Kubernetes."
+                        items:
+                          type: "object"
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: "array"
+                      matchLabels:
+                        additionalProperties:
+                          type: "string"
+                        description: "As in Kubernetes."
+                        type: "object"
                     type: "object"
                     x-kubernetes-preserve-unknown-fields: true
                   storageClassName:
@@ -150,7 +164,9 @@ spec:
                     type: "string"
                   volumeMode:
                     description: "Block or Filesystem."
-                    pattern: "^(Block|Filesystem)$"
+                    enum:
+                    - "Block"
+                    - "Filesystem"
                     type: "string"
                   volumeName:
                     description: "An existing volume to bind to."
@@ -259,7 +275,9 @@ spec:
                       pullMethod:
                         description: "pod, the default, or node to pull through the\
                           \ node's container runtime."
-                        pattern: "^(pod|node)$"
+                        enum:
+                        - "pod"
+                        - "node"
                         type: "string"
                       secretRef:
                         description: "A dockerconfigjson Secret, or one with accessKeyId\
@@ -324,7 +342,8 @@ spec:
                 properties:
                   kind:
                     description: "Always DataSource."
-                    pattern: "^DataSource$"
+                    enum:
+                    - "DataSource"
                     type: "string"
                   name:
                     description: "The DataSource's name."
@@ -426,6 +445,18 @@ spec:
                   selector:
                     description: "A label selector for an existing volume, as in a\
                       \ claim."
+                    properties:
+                      matchExpressions:
+                        description: "As in Kubernetes."
+                        items:
+                          type: "object"
+                          x-kubernetes-preserve-unknown-fields: true
+                        type: "array"
+                      matchLabels:
+                        additionalProperties:
+                          type: "string"
+                        description: "As in Kubernetes."
+                        type: "object"
                     type: "object"
                     x-kubernetes-preserve-unknown-fields: true
                   storageClassName:
@@ -436,7 +467,9 @@ spec:
                     type: "string"
                   volumeMode:
                     description: "Block or Filesystem."
-                    pattern: "^(Block|Filesystem)$"
+                    enum:
+                    - "Block"
+                    - "Filesystem"
                     type: "string"
                   volumeName:
                     description: "An existing volume to bind to."

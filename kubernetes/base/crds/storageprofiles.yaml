@@ -32,7 +32,9 @@ spec:
                       type: "array"
                     volumeMode:
                       description: "Block or Filesystem."
-                      pattern: "^(Block|Filesystem)$"
+                      enum:
+                      - "Block"
+                      - "Filesystem"
                       type: "string"
                   required:
                   - "accessModes"
@@ -42,11 +44,16 @@ spec:
                 type: "array"
               cloneStrategy:
                 description: "copy, snapshot or csi-clone."
-                pattern: "^(copy|snapshot|csi-clone)$"
+                enum:
+                - "copy"
+                - "snapshot"
+                - "csi-clone"
                 type: "string"
               dataImportCronSourceFormat:
                 description: "How scheduled imports are kept: pvc or snapshot."
-                pattern: "^(pvc|snapshot)$"
+                enum:
+                - "pvc"
+                - "snapshot"
                 type: "string"
               snapshotClass:
                 description: "The VolumeSnapshotClass to clone through."
@@ -67,7 +74,9 @@ spec:
                       type: "array"
                     volumeMode:
                       description: "Block or Filesystem."
-                      pattern: "^(Block|Filesystem)$"
+                      enum:
+                      - "Block"
+                      - "Filesystem"
                       type: "string"
                   required:
                   - "accessModes"

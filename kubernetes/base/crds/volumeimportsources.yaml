@@ -24,7 +24,9 @@ spec:
               contentType:
                 description: "kubevirt for a disk image, the default; archive for\
                   \ a tar to unpack."
-                pattern: "^(kubevirt|archive)$"
+                enum:
+                - "kubevirt"
+                - "archive"
                 type: "string"
               preallocation:
                 description: "Whether the disk is fully allocated."
@@ -112,7 +114,9 @@ spec:
                       pullMethod:
                         description: "pod, the default, or node to pull through the\
                           \ node's container runtime."
-                        pattern: "^(pod|node)$"
+                        enum:
+                        - "pod"
+                        - "node"
                         type: "string"
                       secretRef:
                         description: "A dockerconfigjson Secret, or one with accessKeyId\

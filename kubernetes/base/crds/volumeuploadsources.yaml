@@ -24,7 +24,9 @@ spec:
               contentType:
                 description: "kubevirt for a disk image, the default; archive for\
                   \ a tar to unpack."
-                pattern: "^(kubevirt|archive)$"
+                enum:
+                - "kubevirt"
+                - "archive"
                 type: "string"
               preallocation:
                 description: "Whether the disk is fully allocated."

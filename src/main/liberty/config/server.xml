@@ -16,6 +16,8 @@
   <variable name="http.port" defaultValue="9080"/>
   <variable name="https.port" defaultValue="9443"/>
   <httpEndpoint id="defaultHttpEndpoint" host="${http.host}" httpPort="${http.port}" httpsPort="${https.port}"/>
+  <variable name="webhook.port" defaultValue="-1"/>
+  <httpEndpoint id="webhook" host="${http.host}" httpPort="-1" httpsPort="${webhook.port}"/>
   <!-- The API server's proxy proves itself with a certificate, which no other caller needs. -->
   <ssl id="defaultSSLConfig" keyStoreRef="defaultKeyStore" clientAuthenticationSupported="true"/>
 

@@ -25,7 +25,7 @@ final class ImageMedium implements Medium {
   @Override
   public void create(Path folder, VolumeSpec spec) throws IOException {
     Path image = Files.createFile(image(folder));
-    ImageFiles.lengthen(image, spec.bytes());
+    ImageFiles.lengthen(image, spec.poolBytes());
     Optional<Filesystem> filesystem = Filesystem.of(spec);
     if (filesystem.isPresent()) {
       filesystem.get().format(image);
@@ -40,9 +40,9 @@ final class ImageMedium implements Medium {
     Path image = image(folder);
     Optional<Filesystem> filesystem = Filesystem.of(spec);
     ImageFiles.copy(existingImage(sourceFolder), image);
-    ImageFiles.lengthen(image, spec.bytes());
+    ImageFiles.lengthen(image, spec.poolBytes());
     // The source's record is ahead of its file while it waits to grow.
-    if (filesystem.isPresent() && spec.bytes() > Files.size(image(sourceFolder))) {
+    if (filesystem.isPresent() && spec.poolBytes() > Files.size(image(sourceFolder))) {
       filesystem.get().growCopy(image);
     }
     allocate(image, spec);
@@ -90,7 +90,7 @@ final class ImageMedium implements Medium {
 
   /** Growing a mounted filesystem to the size that it has needs no capability. */
   private boolean isGrown(Path folder, VolumeSpec spec) throws IOException {
-    if (Files.size(image(folder)) < spec.bytes()) {
+    if (Files.size(image(folder)) < spec.poolBytes()) {
       return false;
     }
     try {
@@ -110,14 +110,15 @@ final class ImageMedium implements Medium {
     try (var _ = NativeFile.exclusive(device).orElseThrow(ImageMedium::inUse)) {
       // Checked first, so that a copy that cannot be finished does not fill the pool.
       long needed =
-          spec.bytes() - (isSparse(image) ? ImageFiles.unallocated(image, spec.bytes()) : 0);
+          spec.poolBytes()
+              - (isSparse(image) ? ImageFiles.unallocated(image, spec.poolBytes()) : 0);
       if (needed > image.toFile().getUsableSpace()) {
         throw new PoolFullException(
             "the copy of " + (needed >> 20) + " MiB by which this node grows an ext4");
       }
       DurableFiles.sync(device);
       ImageFiles.copy(image, copy);
-      ImageFiles.lengthen(copy, spec.bytes());
+      ImageFiles.lengthen(copy, spec.poolBytes());
       filesystem.growCopy(copy);
       allocate(copy, spec);
       devices.replace(spec.name(), image, copy);
@@ -180,9 +181,9 @@ final class ImageMedium implements Medium {
   /** Gives the file its space and then its length, durably. */
   private static void allocate(Path file, VolumeSpec spec) throws IOException {
     if (!isSparse(file)) {
-      ImageFiles.reserve(file, spec.bytes());
+      ImageFiles.reserve(file, spec.poolBytes());
     }
-    ImageFiles.lengthen(file, spec.bytes());
+    ImageFiles.lengthen(file, spec.poolBytes());
     DurableFiles.sync(file);
   }
 

@@ -16,6 +16,19 @@ import java.util.Optional;
 final class LoopDevices {
   private static final String DELETED = " (deleted)";
 
+  /**
+   * A node that is itself a container, as in kind, has a copy of /dev in which no new device
+   * appears. The kubelet needs a free device as well, for each Block volume.
+   */
+  private static final String MAKE_NODES =
+      """
+      ! grep ' /dev ' /proc/self/mounts | tail -1 | grep -q ' devtmpfs ' || exit 0
+      step=$(($(cat /sys/module/loop/parameters/max_part) + 1))
+      for number in $(seq 0 $(($(ls -d /sys/block/loop* | wc -l) * 2 + 8))); do
+        [ -e /dev/loop$number ] || mknod -m 660 /dev/loop$number b 7 $((number * step))
+      done
+      """;
+
   private final Path links;
 
   LoopDevices(Path links) throws IOException {
@@ -87,6 +100,7 @@ final class LoopDevices {
   }
 
   private static LoopDevice attachToFreeDevice(Path image) throws IOException {
+    Programs.run("sh", "-ec", MAKE_NODES);
     String device = Programs.run("losetup", "--find", "--show", image.toString());
     if (!new LoopDevice(Path.of(device)).discards()) {
       // Its last user may have turned them off.

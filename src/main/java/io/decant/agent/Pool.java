@@ -99,7 +99,8 @@ final class Pool {
   /** In memory only. */
   void remember(Stored volume) {
     Stored before = volumes.put(volume.spec().name(), volume);
-    promised.addAndGet(volume.spec().bytes() - (before == null ? 0 : before.spec().bytes()));
+    promised.addAndGet(
+        volume.spec().poolBytes() - (before == null ? 0 : before.spec().poolBytes()));
   }
 
   /** Fails if anything is there, so a new volume never shows an old one's bytes. */
@@ -147,7 +148,7 @@ final class Pool {
     }
     DurableFiles.remove(folder);
     Stored removed = volumes.remove(volume.spec().name());
-    promised.addAndGet(removed == null ? 0 : -removed.spec().bytes());
+    promised.addAndGet(removed == null ? 0 : -removed.spec().poolBytes());
   }
 
   private void checkLayout() throws IOException, Refusal {

@@ -70,8 +70,8 @@ final class Pools {
   /** Counts a new or larger volume against its pool, if it fits. */
   synchronized void promise(Pool pool, Stored volume, double overcommit)
       throws IOException, Refusal {
-    long before = pool.find(volume.spec().name()).map(old -> old.spec().bytes()).orElse(0L);
-    long needed = volume.spec().bytes() - before;
+    long before = pool.find(volume.spec().name()).map(old -> old.spec().poolBytes()).orElse(0L);
+    long needed = volume.spec().poolBytes() - before;
     PoolUsage usage = usage(pool, all());
     if (needed > usage.room(overcommit)) {
       // Free space is named only when it decides, since it changes with every write.

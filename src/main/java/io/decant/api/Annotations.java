@@ -40,6 +40,9 @@ public final class Annotations {
   public static final String SERVICE_ACCOUNT = STORAGE + "pod.serviceAccountName";
   public static final String REPLACE = DECANT + "replace";
 
+  /** On every DataVolume that Forklift makes. */
+  public static final String FORKLIFT_DISK = "forklift.konveyor.io/disk-source";
+
   // Status of a claim
   public static final String STATE = DECANT + "state";
   public static final String SOURCE = DECANT + "source";
@@ -86,6 +89,10 @@ public final class Annotations {
   public static final String CLONE_STRATEGY = CDI + "clone-strategy";
   public static final String MINIMUM_SIZE = CDI + "minimumSupportedPvcSize";
 
+  // The CDI object and CDIConfig
+  public static final String DEFAULT_CDI = DECANT + "default";
+  public static final String OVERHEAD_HELD = DECANT + "overheadHeld";
+
   // What Decant makes or signs
   public static final String CREATED_BY_CONTROLLER = STORAGE + "createdByController";
   public static final String CLONING_POD = STORAGE + "cloningCreatedByController";
@@ -102,6 +109,10 @@ public final class Annotations {
 
   public static final String POLL_NOW = DECANT + "pollNow";
   public static final String IMPORT_OF = DECANT + "importOf";
+  public static final String LAST_USE = IMPORT + "lastUseTime";
+  public static final String INHERITED_LABELS = DECANT + "inheritedLabels";
+  public static final String POPULATOR = DECANT + "populator";
+  public static final String GROW_DISK = DECANT + "growDisk";
 
   /** Where the release before the record kept its state. */
   public static final List<String> RETIRED =

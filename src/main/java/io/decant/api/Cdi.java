@@ -17,14 +17,15 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The administrator's choices for the whole cluster. Decant works without one. */
+/** The administrator's choices for the whole cluster. */
 @Group(Cdi.GROUP)
 @Version(Cdi.VERSION)
 @Kind("CDI")
 @Singular("cdi")
 @Plural("cdis")
 @ShortNames({"cdi", "cdis"})
-@JsonClassDescription("Cluster-wide choices for importing and cloning. Decant works without one.")
+@JsonClassDescription(
+    "Cluster-wide choices for importing and cloning. Decant makes one if there is none.")
 public final class Cdi extends CustomResource<Cdi.Spec, Cdi.Status> {
   public static final String GROUP = "cdi.kubevirt.io";
   public static final String VERSION = "v1beta1";

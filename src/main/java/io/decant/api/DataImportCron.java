@@ -103,7 +103,7 @@ public final class DataImportCron extends CustomResource<DataImportCron.Spec, Da
       implements Open {}
 
   public record Status(
-      @JsonPropertyDescription("The import that is under way.")
+      @JsonPropertyDescription("The import that is under way, or else the latest.")
           @Nullable List<Import> currentImports,
       @JsonPropertyDescription("The import that the DataSource names.")
           @Nullable NamespacedName lastImportedPVC,

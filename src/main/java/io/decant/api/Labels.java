@@ -10,6 +10,7 @@ public final class Labels {
   public static final String COMPONENT = "cdi.kubevirt.io";
   public static final String FILLING_UP_ALERT = "alerts.k8s.io/KubePersistentVolumeFillingUp";
 
+  public static final String NO_BACKUP = "velero.io/exclude-from-backup";
   public static final String VERSION = "0.1.0";
 
   public static final Map<String, String> COMMON =
@@ -32,5 +33,14 @@ public final class Labels {
                 !key.matches(
                     "instancetype[.]kubevirt[.]io/default-(instancetype|preference)(-kind)?"));
     return hints;
+  }
+
+  /**
+   * Those and KubeVirt's other labels, which describe an image. Decant's own are not among them.
+   */
+  public static Map<String, String> ofImage(HasMetadata object) {
+    Map<String, String> labels = new TreeMap<>(Meta.labels(object));
+    labels.keySet().removeIf(key -> !key.matches("(?!cdi[.])([^/]+[.])?kubevirt[.]io/.+"));
+    return labels;
   }
 }

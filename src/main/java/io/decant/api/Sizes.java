@@ -54,15 +54,14 @@ public final class Sizes {
         .longValueExact();
   }
 
-  /**
-   * The same for a volume that holds a whole ext4 or XFS, whose journal and reserves no share of a
-   * small one covers.
-   */
-  public static long requiredWithJournal(long diskBytes, double overhead) {
-    return overhead == 0
-        ? required(diskBytes, 0)
-        : Math.max(
-            required(diskBytes, overhead), roundUpToMib(required(diskBytes, 0.03)) + 112 * MIB);
+  /** The largest disk for which {@link #required} gives no more than {@code claimBytes}. */
+  public static long usable(long claimBytes, double overhead) {
+    return (long) Math.ceil(claimBytes / (1 + overhead)) / MIB * MIB;
+  }
+
+  /** The size of an ext4 or XFS that holds a disk. No share of a small one covers its journal. */
+  public static long withJournal(long diskBytes) {
+    return roundUpToMib(required(diskBytes, 0.03)) + 112 * MIB;
   }
 
   /** For example {@code 1.5 GiB}. */

@@ -11,6 +11,7 @@ import io.decant.reconcile.Halt;
 import io.decant.reconcile.Reason;
 import io.decant.runtime.Settings;
 import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 @ApplicationScoped
 public class CdiSettings {
   public static final String DEFAULT_OVERHEAD = "0.06";
+  static final String FIRST_CONSUMER = "HonorWaitForFirstConsumer";
 
   private static final CdiConfig.Resources DEFAULT_RESOURCES =
       new CdiConfig.Resources(
@@ -44,9 +46,10 @@ public class CdiSettings {
     this.settings = settings;
   }
 
-  /** Of several, the oldest is in force. */
+  /** One that an administrator wrote. Of several, the oldest is in force. */
   public Optional<Cdi> cdi() {
     return resources.cdis().list().stream()
+        .filter(cdi -> !DefaultCdi.is(cdi))
         .min(Comparator.<Cdi, Instant>comparing(Meta::created).thenComparing(Meta::name));
   }
 
@@ -62,9 +65,9 @@ public class CdiSettings {
     return cdi().flatMap(cdi -> Strategy.parse(cdi.spec().cloneStrategyOverride()));
   }
 
-  /** Only a CDI object can switch this off, by leaving the gate out. */
+  /** Only an administrator's CDI object can switch this off, by leaving the gate out. */
   public boolean honoursFirstConsumer() {
-    return cdi().isEmpty() || gate("HonorWaitForFirstConsumer");
+    return cdi().isEmpty() || gate(FIRST_CONSUMER);
   }
 
   public boolean adoptsClaims() {
@@ -132,6 +135,7 @@ public class CdiSettings {
         podResources(),
         config().podResourceRequirements() == null && nodesOfferEphemeralStorage(),
         spec.map(Cdi.Spec::workload).orElse(new Cdi.Placement(null, null, null)),
+        platform(),
         Math.clamp(
             Objects.requireNonNullElse(config().logVerbosity(), (long) settings.workerVerbosity()),
             1,
@@ -149,10 +153,22 @@ public class CdiSettings {
                         .containsKey(WorkerPodSettings.EPHEMERAL_STORAGE));
   }
 
+  /** Workers that run the controller's image need the architecture that its pod selects. */
+  private Map<String, String> platform() {
+    Map<String, String> selector = new TreeMap<>(Map.of("kubernetes.io/os", "linux"));
+    ownPod()
+        .filter(_ -> settings.workerImage().isEmpty())
+        .map(pod -> pod.getSpec().getNodeSelector().get(WorkerPodSettings.ARCHITECTURE))
+        .ifPresent(architecture -> selector.put(WorkerPodSettings.ARCHITECTURE, architecture));
+    return selector;
+  }
+
+  private Optional<Pod> ownPod() {
+    return caches.pods().get(new Key(settings.namespace(), settings.podName()));
+  }
+
   private String ownImage() {
-    return caches
-        .pods()
-        .get(new Key(settings.namespace(), settings.podName()))
+    return ownPod()
         .map(pod -> ownContainer(pod.getSpec().getContainers()).getImage())
         .orElseThrow(
             () ->

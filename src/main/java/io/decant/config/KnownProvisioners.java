@@ -1,92 +1,94 @@
 package io.decant.config;
 
 import io.decant.api.Claims;
-import io.decant.api.Meta;
+import io.decant.api.Serialization;
 import io.decant.api.StorageProfile;
-import io.decant.api.Strategy;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What well-known provisioners support, by their own documentation. */
+/** What well-known provisioners support. The facts are in {@code provisioners.yaml}. */
 final class KnownProvisioners {
-  /** Modes, best first, and the clone strategy if a snapshot is not the best one. */
-  record Advice(List<StorageProfile.PropertySet> modes, @Nullable Strategy strategy) {}
+  /** One entry of that file, which describes the fields. */
+  record Advice(
+      List<String> drivers,
+      @Nullable Map<String, String> when,
+      List<String> modes,
+      @Nullable String cloneStrategy,
+      @Nullable String minimum) {
+    List<StorageProfile.PropertySet> propertySets() {
+      return modes.stream().map(mode -> Objects.requireNonNull(MODES.get(mode), mode)).toList();
+    }
 
-  private static final StorageProfile.PropertySet SHARED_BLOCK =
-      mode("ReadWriteMany", Claims.BLOCK);
-  private static final StorageProfile.PropertySet SHARED_FILES =
-      mode("ReadWriteMany", Claims.FILESYSTEM);
-  private static final StorageProfile.PropertySet BLOCK = mode("ReadWriteOnce", Claims.BLOCK);
+    private boolean fits(String provisioner, Map<String, String> parameters) {
+      return drivers.stream()
+              .anyMatch(
+                  driver ->
+                      driver.startsWith("*.")
+                          ? ("." + provisioner).endsWith(driver.substring(1))
+                          : provisioner.equals(driver))
+          && (when == null
+              || when.entrySet().stream()
+                  .allMatch(
+                      rule -> parameters.getOrDefault(rule.getKey(), "").matches(rule.getValue())));
+    }
+  }
 
   /** What nearly every provisioner can do, and so the guess for an unknown one. */
   static final StorageProfile.PropertySet FILES = mode("ReadWriteOnce", Claims.FILESYSTEM);
 
+  private static final Map<String, StorageProfile.PropertySet> MODES =
+      Map.of(
+          "sharedBlock", mode("ReadWriteMany", Claims.BLOCK),
+          "sharedFiles", mode("ReadWriteMany", Claims.FILESYSTEM),
+          "block", mode("ReadWriteOnce", Claims.BLOCK),
+          "files", FILES);
+
+  static final List<Advice> ALL =
+      Serialization.SERIALIZATION
+          .unmarshal(KnownProvisioners.class.getResourceAsStream("provisioners.yaml"), Table.class)
+          .provisioners();
+
+  private record Table(List<Advice> provisioners) {}
+
   private KnownProvisioners() {}
 
   static Optional<Advice> advice(StorageClass storageClass) {
-    // Ceph's operators put their namespace before the driver's name.
-    String driver =
-        storageClass
-            .getProvisioner()
-            .replaceFirst("^.*\\.((rbd|cephfs)\\.csi\\.ceph\\.com)$", "$1");
-    return Optional.ofNullable(
-        switch (driver) {
-          case Claims.LOCAL_PROVISIONER ->
-              new Advice(
-                  servesBlock(storageClass) ? List.of(FILES, BLOCK) : List.of(FILES),
-                  Strategy.CSI_CLONE);
-          case "rbd.csi.ceph.com" ->
-              new Advice(List.of(SHARED_BLOCK, BLOCK, FILES), Strategy.CSI_CLONE);
-          case "cephfs.csi.ceph.com" ->
-              new Advice(List.of(SHARED_FILES, FILES), Strategy.CSI_CLONE);
-          case "nfs.csi.k8s.io", "efs.csi.aws.com", "file.csi.azure.com" ->
-              new Advice(List.of(SHARED_FILES, FILES), Strategy.COPY);
-          case "ebs.csi.aws.com",
-              "pd.csi.storage.gke.io",
-              "disk.csi.azure.com",
-              "cinder.csi.openstack.org",
-              "csi.vsphere.vmware.com",
-              "driver.longhorn.io",
-              "topolvm.io" ->
-              new Advice(List.of(BLOCK, FILES), null);
-          case "hostpath.csi.k8s.io" -> new Advice(List.of(FILES, BLOCK), null);
-          case "rancher.io/local-path", "kubevirt.io.hostpath-provisioner" ->
-              new Advice(List.of(FILES), Strategy.COPY);
-          default -> null;
-        });
+    Map<String, String> parameters = parameters(storageClass);
+    return ALL.stream()
+        .filter(entry -> entry.fits(storageClass.getProvisioner(), parameters))
+        .findFirst();
   }
 
   /**
    * Whether each Filesystem volume is a device with a filesystem of its own, as far as is known.
    */
   static boolean formatsVolumes(StorageClass storageClass) {
-    Map<String, String> parameters = new HashMap<>();
+    Map<String, String> parameters = parameters(storageClass);
+    if (storageClass.getProvisioner().equals(Claims.LOCAL_PROVISIONER)) {
+      return "image".equals(parameters.get("plugin"));
+    }
+    return parameters.getOrDefault("fstype", "").matches("ext[34]|xfs")
+        || advice(storageClass)
+            .filter(known -> known.propertySets().getFirst().volumeMode().equals(Claims.BLOCK))
+            .isPresent();
+  }
+
+  private static Map<String, String> parameters(StorageClass storageClass) {
+    Map<String, String> plain = new HashMap<>();
     storageClass
         .getParameters()
         .forEach(
             (name, value) ->
-                parameters.put(
-                    name.strip().toLowerCase(Locale.ROOT), value.strip().toLowerCase(Locale.ROOT)));
-    if (storageClass.getProvisioner().equals(Claims.LOCAL_PROVISIONER)) {
-      return "image".equals(parameters.get("plugin"));
-    }
-    String type =
-        parameters.getOrDefault("csi.storage.k8s.io/fstype", parameters.getOrDefault("fstype", ""));
-    return type.matches("ext[34]|xfs")
-        || advice(storageClass)
-            .filter(known -> known.modes().getFirst().volumeMode().equals(Claims.BLOCK))
-            .isPresent();
-  }
-
-  private static boolean servesBlock(StorageClass storageClass) {
-    return Meta.text(storageClass.getParameters().get("plugin"))
-        .filter("directory"::equalsIgnoreCase)
-        .isEmpty();
+                plain.put(
+                    name.strip().toLowerCase(Locale.ROOT).replace("csi.storage.k8s.io/", ""),
+                    value.strip().toLowerCase(Locale.ROOT)));
+    return plain;
   }
 
   private static StorageProfile.PropertySet mode(String access, String volume) {

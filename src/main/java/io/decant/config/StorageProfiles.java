@@ -35,7 +35,10 @@ public class StorageProfiles {
   /** The strategy to try first, whether or not the class can do it. */
   public Strategy preferredStrategy(StorageClass storageClass) {
     return statedStrategy(storageClass)
-        .or(() -> KnownProvisioners.advice(storageClass).map(KnownProvisioners.Advice::strategy))
+        .or(
+            () ->
+                KnownProvisioners.advice(storageClass)
+                    .flatMap(known -> Strategy.parse(known.cloneStrategy())))
         .orElse(Strategy.SNAPSHOT);
   }
 
@@ -55,22 +58,22 @@ public class StorageProfiles {
         .map(Meta::name);
   }
 
-  /** The size of a claim of this class that holds a disk of {@code diskBytes}. */
-  public long claimBytes(long diskBytes, double overhead, Optional<StorageClass> storageClass) {
-    return Math.max(
-        storageClass.filter(KnownProvisioners::formatsVolumes).isPresent()
-            ? Sizes.requiredWithJournal(diskBytes, overhead)
-            : Sizes.required(diskBytes, overhead),
-        minimumBytes(storageClass.map(Meta::name).orElse(null)));
+  /** Whether its driver puts ext4 or XFS on each volume. */
+  public static boolean formatsVolumes(StorageClass storageClass) {
+    return KnownProvisioners.formatsVolumes(storageClass);
   }
 
-  /** The smallest claim that the class provisions; 0 if its profile does not say. */
-  private long minimumBytes(@Nullable String className) {
+  /** The smallest claim that the class provisions; 0 if that is not known. */
+  public long minimumBytes(StorageClass storageClass) {
+    String className = Meta.name(storageClass);
     Optional<String> stated =
         resources
             .profiles()
             .get(className)
-            .flatMap(profile -> Meta.annotation(profile, Annotations.MINIMUM_SIZE));
+            .flatMap(profile -> Meta.annotation(profile, Annotations.MINIMUM_SIZE))
+            .or(
+                () ->
+                    KnownProvisioners.advice(storageClass).map(KnownProvisioners.Advice::minimum));
     try {
       return stated.map(size -> Sizes.bytes(new Quantity(size))).orElse(0L);
     } catch (IllegalArgumentException | ArithmeticException notASize) {
@@ -127,7 +130,9 @@ public class StorageProfiles {
   private Optional<List<StorageProfile.PropertySet>> knownModes(StorageClass storageClass) {
     return Optional.ofNullable(spec(Meta.name(storageClass)).claimPropertySets())
         .filter(sets -> !sets.isEmpty())
-        .or(() -> KnownProvisioners.advice(storageClass).map(KnownProvisioners.Advice::modes));
+        .or(
+            () ->
+                KnownProvisioners.advice(storageClass).map(KnownProvisioners.Advice::propertySets));
   }
 
   private StorageProfile.Spec spec(@Nullable String className) {

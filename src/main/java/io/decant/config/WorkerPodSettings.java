@@ -3,11 +3,13 @@ package io.decant.config;
 import io.decant.api.Cdi;
 import io.decant.api.CdiConfig;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What the administrator decides about every worker pod.
  *
  * @param requestsSpool whether a worker that may spool adds a request for ephemeral storage
+ * @param platform the labels of nodes that can run the image
  */
 public record WorkerPodSettings(
     String image,
@@ -16,6 +18,8 @@ public record WorkerPodSettings(
     CdiConfig.Resources resources,
     boolean requestsSpool,
     Cdi.Placement placement,
+    Map<String, String> platform,
     int verbosity) {
+  public static final String ARCHITECTURE = "kubernetes.io/arch";
   public static final String EPHEMERAL_STORAGE = "ephemeral-storage";
 }

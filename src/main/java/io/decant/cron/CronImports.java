@@ -162,7 +162,7 @@ class CronImports {
                             + "."));
     var snapshot = new VolumeSnapshot();
     snapshot.setMetadata(ownership.metadata(pass.cron(), Meta.name(claim)));
-    Labels.instanceHints(claim).forEach(snapshot.getMetadata().getLabels()::putIfAbsent);
+    Labels.ofImage(claim).forEach(snapshot.getMetadata().getLabels()::putIfAbsent);
     snapshot.setSpec(
         new VolumeSnapshot.Spec(new VolumeSnapshot.Source(Meta.name(claim)), snapshotClass));
     live.confirm(pass.cron());

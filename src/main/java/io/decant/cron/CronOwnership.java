@@ -32,7 +32,7 @@ class CronOwnership {
             .withNamespace(Meta.namespace(cron))
             .withName(name)
             .addToLabels(Labels.COMMON)
-            .addToLabels(Labels.instanceHints(cron))
+            .addToLabels(Labels.ofImage(cron))
             .addToLabels(DataImportCron.LABEL, Meta.name(cron))
             .addToAnnotations(Annotations.IMPORT_OF, keys.signer().sign(parts(cron, name)));
     if ("None".equals(cron.getSpec().retentionPolicy())) {

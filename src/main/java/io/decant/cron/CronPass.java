@@ -39,7 +39,7 @@ final class CronPass {
   private final Map<String, @Nullable String> annotations = new HashMap<>();
   private final Map<String, Condition> conditions = new TreeMap<>();
   private Optional<SourceDigest> desired;
-  private Optional<SourceDigest> importing;
+  private Optional<SourceDigest> current;
   private Optional<Instant> wake = Optional.empty();
   private @Nullable String lastPoll;
   private @Nullable String lastMove;
@@ -52,11 +52,11 @@ final class CronPass {
     this.events = events;
     this.before = cron.status();
     desired = SourceDigest.parse(Meta.annotations(cron).get(DataImportCron.DESIRED_DIGEST));
-    importing =
+    current =
         Objects.requireNonNullElse(before.currentImports(), List.<DataImportCron.Import>of())
             .stream()
             .findFirst()
-            .flatMap(current -> SourceDigest.parse(current.digest()));
+            .flatMap(named -> SourceDigest.parse(named.digest()));
     lastPoll = before.lastExecutionTimestamp();
     lastMove = before.lastImportTimestamp();
     latest = before.lastImportedPVC();
@@ -82,12 +82,14 @@ final class CronPass {
     return desired;
   }
 
+  /** The current import, unless the DataSource names it already. */
   Optional<SourceDigest> importing() {
-    return importing;
+    return current.filter(
+        digest -> latest == null || !latest.name().equals(digest.importOf(cron).name()));
   }
 
   void importing(Optional<SourceDigest> digest) {
-    importing = digest;
+    current = digest;
   }
 
   Optional<Instant> lastPoll() {
@@ -106,16 +108,15 @@ final class CronPass {
   }
 
   /** The DataSource names this import. */
-  void published(Source.Stored current) {
-    var name = new NamespacedName(current.key().namespace(), current.key().name());
-    String kept = current.snapshot() ? "snapshot" : "pvc";
+  void published(Source.Stored complete) {
+    var name = new NamespacedName(complete.key().namespace(), complete.key().name());
+    String kept = complete.snapshot() ? "snapshot" : "pvc";
     if (!name.equals(latest) || !kept.equals(format)) {
       lastMove = stamp;
-      events.normal(cron, "DataSourceUpdated", "The DataSource names " + current.describe() + ".");
+      events.normal(cron, "DataSourceUpdated", "The DataSource names " + complete.describe() + ".");
     }
     latest = name;
     format = kept;
-    importing = Optional.empty();
   }
 
   boolean held(String type) {
@@ -141,7 +142,7 @@ final class CronPass {
   Outcome finish(Writes writes) {
     var status =
         new DataImportCron.Status(
-            importing
+            current
                 .map(
                     digest ->
                         List.of(

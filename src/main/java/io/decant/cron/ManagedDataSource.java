@@ -1,5 +1,6 @@
 package io.decant.cron;
 
+import io.decant.api.Annotations;
 import io.decant.api.DataImportCron;
 import io.decant.api.DataSource;
 import io.decant.api.Key;
@@ -14,6 +15,7 @@ import io.decant.reconcile.Reason;
 import io.decant.runtime.Stale;
 import io.decant.transfer.model.Source;
 import io.decant.transfer.plan.CloneSources;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.util.HashMap;
@@ -75,14 +77,20 @@ class ManagedDataSource {
         complete.snapshot()
             ? new DataSource.Source(null, name, null)
             : new DataSource.Source(name, null, null);
-    Map<String, String> hints =
-        new HashMap<>(
-            sources.find(complete, pass.view()).map(Labels::instanceHints).orElse(Map.of()));
-    hints.putAll(Labels.instanceHints(pass.cron()));
+    Optional<? extends HasMetadata> imported = sources.find(complete, pass.view());
+    imported
+        .filter(
+            found ->
+                !source.equals(managed.getSpec().source())
+                    || !Meta.has(found, Annotations.LAST_USE))
+        .ifPresent(
+            found -> writes.annotate(found, Map.of(Annotations.LAST_USE, pass.now().toString())));
+    Map<String, String> labels = new HashMap<>(imported.map(Labels::ofImage).orElse(Map.of()));
+    labels.putAll(Labels.ofImage(pass.cron()));
     Patch patch =
         new Patch()
             .change(managed.getSpec().source(), source, "spec", "source")
-            .labels(managed, hints);
+            .labels(managed, labels);
     if (!patch.isEmpty()) {
       // An outdated view would move it back.
       live.confirm(pass.cron());

@@ -35,13 +35,20 @@ class SourcePoller {
   private static final Duration RETRY = Duration.ofMinutes(5);
 
   private final ShortJobs jobs;
+  private final WorkerPods workers;
   private final ImageAccess access;
   private final CloneSources sources;
   private final Temporaries temporaries;
 
   @Inject
-  SourcePoller(ShortJobs jobs, ImageAccess access, CloneSources sources, Temporaries temporaries) {
+  SourcePoller(
+      ShortJobs jobs,
+      WorkerPods workers,
+      ImageAccess access,
+      CloneSources sources,
+      Temporaries temporaries) {
     this.jobs = jobs;
+    this.workers = workers;
     this.access = access;
     this.sources = sources;
     this.temporaries = temporaries;
@@ -94,21 +101,29 @@ class SourcePoller {
     }
     RemoteImage image = (RemoteImage) template.origin();
     Key key = new Key(Meta.namespace(template.cron()), "poll-" + owner.uid());
-    Report report =
-        jobs.run(
-            owner,
-            key,
-            image,
-            () -> {
-              WorkerPod pod =
-                  WorkerPods.draft(key, "cdi-source-poller", template.cron(), template.request());
-              // A node cannot be asked for a digest, so the worker asks the registry itself.
-              ImageSource source =
-                  access.provide(image.withPull(image.architecture(), false), template.cron(), pod);
-              return new WorkerPods.Launch(
-                  pod, new Job.Poll(source, template.checksumUrl().orElse(null)));
-            });
-    return SourceDigest.parse(report.labels().get(Job.Poll.DIGEST))
+    Report report = jobs.run(owner, key, image, () -> launch(template, image, key));
+    Optional<String> digest =
+        image.nodePull()
+            ? workers
+                .find(owner, key)
+                .flatMap(WorkerPod::pulledImage)
+                .map(id -> id.substring(id.indexOf('@') + 1))
+            : Optional.ofNullable(report.labels().get(Job.Poll.DIGEST));
+    return digest
+        .flatMap(SourceDigest::parse)
         .orElseThrow(() -> Reason.NO_DIGEST.halt("Pod " + key.name() + " reported no digest."));
+  }
+
+  /**
+   * Only the node may have the credentials for an image that it is to pull, so it pulls to poll.
+   */
+  private WorkerPods.Launch launch(ImportTemplate template, RemoteImage image, Key key) {
+    WorkerPod pod = WorkerPods.draft(key, "cdi-source-poller", template.cron(), template.request());
+    ImageSource source = access.provide(image, template.cron(), pod);
+    return new WorkerPods.Launch(
+        pod,
+        image.nodePull()
+            ? new Job.Mount()
+            : new Job.Poll(source, template.checksumUrl().orElse(null)));
   }
 }

@@ -1,8 +1,11 @@
 package io.decant.datasource;
 
+import io.decant.api.Annotations;
 import io.decant.api.Condition;
+import io.decant.api.DataImportCron;
 import io.decant.api.DataSource;
 import io.decant.api.Key;
+import io.decant.api.Labels;
 import io.decant.api.Meta;
 import io.decant.api.NamespacedName;
 import io.decant.kube.cache.CacheView;
@@ -19,14 +22,20 @@ import io.decant.runtime.Reconciler;
 import io.decant.runtime.WorkQueue;
 import io.decant.transfer.model.Source;
 import io.decant.transfer.plan.CloneSources;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Keeps a DataSource's resolved source and its Ready condition. */
+/** Keeps a DataSource's resolved source, the labels of that, and its Ready condition. */
 @ApplicationScoped
 public class DataSourceReconciler implements Reconciler {
   private final WorkQueue queue;
@@ -62,16 +71,12 @@ public class DataSourceReconciler implements Reconciler {
     resources
         .dataSources()
         .get(key)
-        .ifPresent(
-            found ->
-                writes.patch(
-                    found,
-                    new Patch()
-                        .change(found.getStatus(), status(found, views.of(this, key)), "status")));
+        .ifPresent(found -> writes.patch(found, changes(found, views.of(this, key))));
     return Outcome.done();
   }
 
-  private DataSource.Status status(DataSource dataSource, CacheView view) {
+  private Patch changes(DataSource dataSource, CacheView view) {
+    var patch = new Patch();
     List<Condition> before =
         dataSource.getStatus() == null ? null : dataSource.getStatus().conditions();
     DataSource.Source resolved = null;
@@ -93,12 +98,39 @@ public class DataSourceReconciler implements Reconciler {
               : new DataSource.Source(name, null, null);
       chain.forEach(rule::requireDescribable);
       sources.requireReady(origin, view);
+      // A DataImportCron keeps the labels of its own DataSource.
+      if (Meta.label(dataSource, DataImportCron.LABEL).isEmpty()) {
+        sources.find(origin, view).ifPresent(source -> inheritLabels(dataSource, source, patch));
+      }
       ready = Condition.of(before, "Ready", true, "Ready", "The source can be cloned.");
     } catch (Halt halt) {
       String reason =
           halt.outcome().is(Reason.CLONE_WITHOUT_SOURCE) ? "NotFound" : halt.outcome().reason();
       ready = Condition.of(before, "Ready", false, reason, Remedies.appendTo(halt.outcome()));
     }
-    return new DataSource.Status(resolved, List.of(ready));
+    return patch.change(
+        dataSource.getStatus(), new DataSource.Status(resolved, List.of(ready)), "status");
+  }
+
+  /** Labels that its writer set stay. Those of an earlier source go. */
+  private static void inheritLabels(DataSource dataSource, HasMetadata source, Patch patch) {
+    Set<String> earlier =
+        Meta.annotation(dataSource, Annotations.INHERITED_LABELS).stream()
+            .flatMap(keys -> Stream.of(keys.split(",", -1)))
+            .collect(Collectors.toSet());
+    Map<String, String> labels = Labels.ofImage(source);
+    labels
+        .keySet()
+        .removeIf(key -> Meta.labels(dataSource).containsKey(key) && !earlier.contains(key));
+    earlier.stream()
+        .filter(key -> !labels.containsKey(key))
+        .forEach(key -> patch.set(null, "metadata", "labels", key));
+    patch
+        .labels(dataSource, labels)
+        .annotations(
+            dataSource,
+            Collections.singletonMap(
+                Annotations.INHERITED_LABELS,
+                Meta.text(String.join(",", labels.keySet())).orElse(null)));
   }
 }

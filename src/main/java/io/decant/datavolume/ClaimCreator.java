@@ -65,7 +65,8 @@ public class ClaimCreator {
 
   PersistentVolumeClaim make(DataVolume volume, CacheView view) {
     StorageChoice storage =
-        StorageChoice.of(volume.getSpec(), caches.classes().list(), profiles::modes);
+        StorageChoice.of(
+            volume.getSpec(), caches.classes().list(), profiles::modes, caches.volumes()::list);
     PersistentVolumeClaim claim =
         reservedVolume(volume)
             .map(reserved -> onReserved(volume, storage, reserved))
@@ -108,7 +109,8 @@ public class ClaimCreator {
                   .isPresent())) {
         annotations.put(Annotations.PERMISSIVE_CLONE, "true");
       }
-    } else if (volume.getSpec().storage() != null && !storage.block()) {
+    }
+    if (volume.getSpec().storage() != null && !storage.block() && !size.includesOverhead()) {
       annotations.put(Annotations.DISK_BYTES, Long.toString(Sizes.roundUpToMib(size.bytes())));
     }
     DataVolumeSources.reference(volume)

@@ -1,6 +1,7 @@
 package io.decant.datavolume;
 
 import io.decant.api.Claims;
+import io.decant.api.Sizes;
 import io.decant.config.CdiSettings;
 import io.decant.config.StorageProfiles;
 import io.decant.kube.cache.Caches;
@@ -23,11 +24,15 @@ public class ClaimSizes {
     this.caches = caches;
   }
 
+  /** KubeVirt resizes a disk by its claim and the overhead, so nothing else may enter into this. */
   public long claimBytes(long diskBytes, @Nullable String className, boolean withOverhead) {
-    return profiles.claimBytes(
-        diskBytes,
-        withOverhead ? cdiSettings.overhead(className) : 0,
-        caches.classes().get(className));
+    return atLeastMinimum(
+        Sizes.required(diskBytes, withOverhead ? cdiSettings.overhead(className) : 0), className);
+  }
+
+  long atLeastMinimum(long claimBytes, @Nullable String className) {
+    return Math.max(
+        claimBytes, caches.classes().get(className).map(profiles::minimumBytes).orElse(0L));
   }
 
   /**
@@ -36,8 +41,13 @@ public class ClaimSizes {
    */
   public boolean shedsOverhead(PersistentVolumeClaim source, long targetBytes, long diskBytes) {
     long sourceBytes = Claims.requestedBytes(source);
+    // The first release added the cost of a journal to the request itself.
+    long padded =
+        caches.classOf(source).filter(StorageProfiles::formatsVolumes).isPresent()
+            ? Sizes.withJournal(diskBytes)
+            : 0;
     return !Claims.block(source)
         && sourceBytes > targetBytes
-        && sourceBytes <= claimBytes(diskBytes, Claims.className(source), true);
+        && sourceBytes <= Math.max(padded, claimBytes(diskBytes, Claims.className(source), true));
   }
 }

@@ -7,6 +7,7 @@ import io.decant.api.Sizes;
 import io.decant.datasource.DataSourceResolver;
 import io.decant.kube.cache.CacheView;
 import io.decant.kube.cache.CustomResourceCaches;
+import io.decant.protocol.Job;
 import io.decant.runtime.Stale;
 import io.decant.security.grant.Grants;
 import io.decant.security.grant.Permission;
@@ -75,9 +76,13 @@ public class DataVolumeAdapter implements RequestAdapter {
     return madeToFill ? Completion.BY_RECORD : Completion.BY_MARKS;
   }
 
-  /** The size that an imported file is grown to: the DataVolume's, or else the one measured. */
+  /** The size that a file is grown to: the DataVolume's, or else what was measured of an image. */
   private static long diskBytes(DataVolume volume, PersistentVolumeClaim claim) {
     long asked = volume.getSpec().claim().requestedBytes();
+    if (DataVolumeSources.kind(volume) == TransferKind.CLONE
+        && (asked == 0 || Request.content(volume.getSpec().contentType()) == Job.Content.ARCHIVE)) {
+      return 0;
+    }
     return Meta.number(claim, Annotations.DISK_BYTES)
         .map(noted -> asked > 0 ? Sizes.roundUpToMib(asked) : noted)
         .orElse(0L);

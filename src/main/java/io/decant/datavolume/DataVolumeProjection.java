@@ -4,8 +4,10 @@ import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Condition;
 import io.decant.api.DataVolume;
+import io.decant.api.Labels;
 import io.decant.api.Meta;
 import io.decant.kube.cache.Misspellings;
+import io.decant.kube.write.Patch;
 import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
 import io.decant.reconcile.Remedies;
@@ -15,7 +17,9 @@ import io.decant.transfer.model.TransferRecord;
 import io.decant.transfer.model.TransferState;
 import io.decant.transfer.status.ClaimProjection;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -29,6 +33,25 @@ final class DataVolumeProjection {
   DataVolumeProjection(DataVolume volume) {
     this.volume = volume;
     this.before = volume.status();
+  }
+
+  /** The labels and annotations that other programs look for on the DataVolume itself. */
+  static Patch metadata(
+      DataVolume volume, PersistentVolumeClaim claim, Optional<TransferRecord> record) {
+    Map<String, String> annotations = new HashMap<>();
+    record
+        .map(TransferRecord::choice)
+        .ifPresent(choice -> annotations.put(Annotations.CLONE_TYPE, choice.strategy().text()));
+    if (Claims.bound(claim)
+        && Meta.is(claim, Annotations.POPULATED_FOR, Meta.name(volume))
+        && !Meta.has(volume, Annotations.PRE_POPULATED)) {
+      annotations.put(Annotations.PRE_POPULATED, Meta.name(claim));
+    }
+    return new Patch()
+        .annotations(volume, annotations)
+        .labels(
+            volume,
+            Labels.instanceHints(volume).isEmpty() ? Labels.instanceHints(claim) : Map.of());
   }
 
   DataVolume.Status withoutClaim(Outcome.Explained why) {
@@ -102,7 +125,9 @@ final class DataVolumeProjection {
                 succeeded
                     ? Reason.COMPLETED.text()
                     : record.flatMap(ClaimProjection::runningReason).orElse(phase),
-                message)));
+                succeeded
+                    ? DataVolumeSources.kind(volume).verb() + " Complete. " + message
+                    : message)));
   }
 
   private String phase(

@@ -160,7 +160,8 @@ public class DataVolumeReconciler implements Reconciler {
       unbound = Optional.of(unboundClaims.explain(claim));
       warn(volume, unbound.get());
     }
-    publish(volume, new DataVolumeProjection(volume).of(claim, record, unbound));
+    DataVolume.Status status = new DataVolumeProjection(volume).of(claim, record, unbound);
+    publish(writes.patch(volume, DataVolumeProjection.metadata(volume, claim, record)), status);
     return Outcome.done();
   }
 

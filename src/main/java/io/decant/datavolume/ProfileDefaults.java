@@ -3,16 +3,28 @@ package io.decant.datavolume;
 import io.decant.api.Annotations;
 import io.decant.api.ClaimSpec;
 import io.decant.api.Claims;
+import io.decant.api.Key;
 import io.decant.api.Meta;
 import io.decant.api.Sizes;
-import io.decant.config.CdiSettings;
+import io.decant.api.VolumeCloneSource;
+import io.decant.api.VolumeSnapshot;
 import io.decant.config.StorageProfiles;
+import io.decant.kube.cache.CacheView;
 import io.decant.kube.cache.Caches;
+import io.decant.kube.write.LiveReader;
+import io.decant.reconcile.Halt;
+import io.decant.reconcile.Reason;
+import io.decant.transfer.model.Source;
+import io.decant.transfer.model.Waits;
+import io.decant.transfer.plan.CloneSources;
+import io.decant.transfer.request.CloneSourceAdapter;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaimSpec;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Completes a plain claim as a DataVolume's {@code storage} is completed. */
@@ -25,13 +37,22 @@ public class ProfileDefaults {
 
   private final Caches caches;
   private final StorageProfiles profiles;
-  private final CdiSettings cdiSettings;
+  private final ClaimSizes sizes;
+  private final CloneSources sources;
+  private final LiveReader live;
 
   @Inject
-  ProfileDefaults(Caches caches, StorageProfiles profiles, CdiSettings cdiSettings) {
+  ProfileDefaults(
+      Caches caches,
+      StorageProfiles profiles,
+      ClaimSizes sizes,
+      CloneSources sources,
+      LiveReader live) {
     this.caches = caches;
     this.profiles = profiles;
-    this.cdiSettings = cdiSettings;
+    this.sizes = sizes;
+    this.sources = sources;
+    this.live = live;
   }
 
   /** The fields to set, by their JSON pointers. Halts if there are no defaults. */
@@ -51,7 +72,8 @@ public class ProfileDefaults {
             null);
     boolean archive = Meta.is(claim, Annotations.CONTENT_TYPE, "archive");
     StorageChoice choice =
-        StorageChoice.of(asked, true, archive, caches.classes().list(), profiles::modes);
+        StorageChoice.of(
+            asked, true, archive, caches.classes().list(), profiles::modes, caches.volumes()::list);
     Map<String, Object> fields =
         new TreeMap<>(
             Map.of(
@@ -63,13 +85,71 @@ public class ProfileDefaults {
       fields.put("/spec/storageClassName", choice.className());
     }
     long bytes = spec.getResources() == null ? 0 : Claims.requestedBytes(claim);
-    // A claim that is restored with its volume was enlarged when it was first made.
-    if (bytes > 0 && Claims.volumeName(claim).isEmpty()) {
-      double overhead = choice.block() ? 0 : cdiSettings.overhead(choice.className());
+    if (bytes == 0) {
+      populatorSource(claim)
+          .ifPresent(
+              source ->
+                  fields.put(
+                      "/spec/resources",
+                      Map.of(
+                          "requests",
+                          Map.of(
+                              "storage",
+                              Sizes.quantity(
+                                  sizes.atLeastMinimum(
+                                      sizeOf(source, choice), choice.className()))))));
+    } else if (Claims.volumeName(claim).isEmpty() && !clonesOrRestores(spec)) {
       fields.put(
           "/spec/resources/requests/storage",
-          Sizes.quantity(profiles.claimBytes(bytes, overhead, choice.storageClass())));
+          Sizes.quantity(sizes.claimBytes(bytes, choice.className(), !choice.block())));
     }
     return fields;
+  }
+
+  /** Such a size allows for the overhead already, and some drivers restore to no other. */
+  private static boolean clonesOrRestores(PersistentVolumeClaimSpec spec) {
+    String kind =
+        spec.getDataSourceRef() != null
+            ? spec.getDataSourceRef().getKind()
+            : spec.getDataSource() != null ? spec.getDataSource().getKind() : null;
+    return kind != null
+        && Set.of("PersistentVolumeClaim", "VolumeSnapshot", "VolumeCloneSource").contains(kind);
+  }
+
+  private Optional<Source.Stored> populatorSource(PersistentVolumeClaim claim) {
+    return Optional.ofNullable(claim.getSpec().getDataSourceRef())
+        .filter(reference -> "VolumeCloneSource".equals(reference.getKind()))
+        .map(
+            reference ->
+                new Key(
+                    CloneSourceAdapter.sourceNamespace(claim), String.valueOf(reference.getName())))
+        .map(
+            key ->
+                live.get(VolumeCloneSource.class, key)
+                    .map(CloneSourceAdapter::origin)
+                    .orElseThrow(
+                        () ->
+                            Reason.SIZE_REQUIRED.halt(
+                                "The VolumeCloneSource "
+                                    + key
+                                    + " does not exist, so the claim needs a size.")));
+  }
+
+  private long sizeOf(Source.Stored source, StorageChoice target) {
+    long bytes;
+    boolean block;
+    if (source.snapshot()) {
+      VolumeSnapshot snapshot = sources.readySnapshot(source, CacheView.UNTRACKED);
+      bytes = snapshot.restoreBytes();
+      block = sources.block(snapshot, CacheView.UNTRACKED).orElse(target.block());
+    } else {
+      PersistentVolumeClaim claim =
+          live.get(PersistentVolumeClaim.class, source.key())
+              .orElseThrow(() -> new Halt(Waits.sourceMissing(source)));
+      block = Claims.block(claim);
+      // A guest may have written all of a device, whatever was requested.
+      bytes = Math.max(Claims.requestedBytes(claim), block ? Claims.capacityBytes(claim) : 0);
+    }
+    return block && !target.block() ? sizes.claimBytes(bytes, target.className(), true) : bytes;
   }
 }

@@ -10,6 +10,7 @@ import io.decant.protocol.Job;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Reason;
 import io.decant.transfer.model.Request;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import java.time.Instant;
 import java.util.Comparator;
@@ -17,6 +18,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +33,8 @@ record StorageChoice(
     List<String> accessModes,
     String volumeMode) {
 
+  private static final String NO_PROVISIONER = "kubernetes.io/no-provisioner";
+
   boolean block() {
     return volumeMode.equals(Claims.BLOCK);
   }
@@ -38,9 +43,10 @@ record StorageChoice(
   static StorageChoice of(
       DataVolume.Spec spec,
       List<StorageClass> classes,
-      Function<StorageClass, List<StorageProfile.PropertySet>> profileModes) {
+      Function<StorageClass, List<StorageProfile.PropertySet>> profileModes,
+      Supplier<List<PersistentVolume>> volumes) {
     boolean archive = Request.content(spec.contentType()) == Job.Content.ARCHIVE;
-    return of(spec.claim(), spec.storage() != null, archive, classes, profileModes);
+    return of(spec.claim(), spec.storage() != null, archive, classes, profileModes, volumes);
   }
 
   static StorageChoice of(
@@ -48,7 +54,8 @@ record StorageChoice(
       boolean completing,
       boolean archive,
       List<StorageClass> classes,
-      Function<StorageClass, List<StorageProfile.PropertySet>> profileModes) {
+      Function<StorageClass, List<StorageProfile.PropertySet>> profileModes,
+      Supplier<List<PersistentVolume>> volumes) {
     String named = asked.storageClassName() == null ? null : asked.storageClassName().strip();
     Optional<StorageClass> storageClass =
         named != null
@@ -56,22 +63,33 @@ record StorageChoice(
             : newest(classes, Annotations.DEFAULT_VIRT_CLASS)
                 .filter(_ -> completing && !archive)
                 .or(() -> newest(classes, Annotations.DEFAULT_CLASS));
-    if (storageClass.isEmpty() && named != null && !named.isEmpty()) {
-      throw invalid("The storage class " + named + " does not exist: create it, or name another.");
-    }
     String className = storageClass.map(Meta::name).orElse(named);
+    // A class that provisions nothing is only a name that claims and volumes share.
+    boolean provisions =
+        storageClass.filter(found -> !NO_PROVISIONER.equals(found.getProvisioner())).isPresent();
+    List<StorageProfile.PropertySet> ofVolumes =
+        provisions || className == null ? List.of() : modesOfUnbound(volumes.get(), className);
+    if (storageClass.isEmpty() && ofVolumes.isEmpty() && named != null && !named.isEmpty()) {
+      throw invalid(
+          "The storage class "
+              + named
+              + " does not exist, and no free PersistentVolume has it: create one of them, or name another class.");
+    }
 
     List<String> access = Objects.requireNonNullElse(asked.accessModes(), List.of());
     String mode = archive && completing ? Claims.FILESYSTEM : asked.volumeMode();
     Optional<StorageProfile.PropertySet> fitting =
-        storageClass.filter(_ -> completing).map(profileModes).orElse(List.of()).stream()
+        Stream.concat(ofVolumes.stream(), storageClass.map(profileModes).orElse(List.of()).stream())
+            .filter(_ -> completing)
             .filter(set -> mode == null || set.volumeMode().equals(mode))
             .filter(set -> set.accessModes().containsAll(access))
             .findFirst();
     if (access.isEmpty() && fitting.isEmpty()) {
       throw invalid(
           storageClass.isEmpty()
-              ? "No storage class gives an access mode: set storageClassName or accessModes, or mark a class as the default."
+              ? "No storage class gives an access mode: set storageClassName or accessModes, or mark a class as the default: kubectl annotate storageclass NAME "
+                  + Annotations.DEFAULT_CLASS
+                  + "=true"
               : "The StorageProfile "
                   + className
                   + " has no access mode for "
@@ -85,6 +103,23 @@ record StorageChoice(
         mode != null
             ? mode
             : fitting.map(StorageProfile.PropertySet::volumeMode).orElse(Claims.FILESYSTEM));
+  }
+
+  private static List<StorageProfile.PropertySet> modesOfUnbound(
+      List<PersistentVolume> volumes, String className) {
+    return volumes.stream()
+        .sorted(Comparator.comparing(Meta::name))
+        .map(PersistentVolume::getSpec)
+        .filter(
+            spec -> className.equals(Objects.requireNonNullElse(spec.getStorageClassName(), "")))
+        .filter(spec -> spec.getClaimRef() == null || spec.getClaimRef().getUid() == null)
+        .flatMap(
+            spec ->
+                spec.getAccessModes().stream()
+                    .map(
+                        access ->
+                            new StorageProfile.PropertySet(List.of(access), spec.getVolumeMode())))
+        .toList();
   }
 
   private static Optional<StorageClass> newest(List<StorageClass> classes, String marker) {

@@ -28,6 +28,13 @@ public record ImageSource(
     @Nullable String member,
     Proxy proxy) {
 
+  /**
+   * Where a worker finds a container disk that its node has pulled, and that image's environment.
+   */
+  public static final String PULLED_DISK = "http://127.0.0.1:8100/disk";
+
+  public static final String PULLED_ENVIRONMENT = "http://127.0.0.1:8100/environment";
+
   /** The protocol that fetches it. */
   public enum Kind {
     HTTP,

@@ -80,8 +80,11 @@ public sealed interface Job {
     public static final String DIGEST = "digest";
   }
 
-  /** Does nothing: mounting a claim is what binds it or finishes its resize. */
+  /** Does nothing: starting its pod binds a claim, finishes a resize or pulls an image. */
   record Mount() implements Job {}
+
+  /** Lengthens the disk in a Filesystem volume that the storage has cloned, if it holds one. */
+  record GrowDisk(Volume volume, long diskBytes) implements Job {}
 
   /** What an imported file is. */
   enum Content {

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param replace whether someone's data may be overwritten
  * @param claimBytes the claim's request, which a disk in a Filesystem volume must not exceed
  * @param overhead the share of a Filesystem volume that an imported disk does not grow into
- * @param diskBytes the exact size to grow an imported disk to; 0 for whatever is usable
+ * @param diskBytes the exact size to grow a disk to. With 0 an import takes whatever is usable, and
+ *     a clone keeps its size
  * @param pool for people: storage that the volume shares with others, and that enforces no size
  */
 public record Target(

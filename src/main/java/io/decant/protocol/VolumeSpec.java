@@ -17,7 +17,7 @@ public record VolumeSpec(
   public static final String CLAIM_NAME_TAG = "kubernetes.io/created-for/pvc/name";
   public static final String VOLUME_NAME_TAG = "kubernetes.io/created-for/pv/name";
 
-  /** Each folder in it is a pool. The agent sees it at the same path as the node does. */
+  /** Each folder in it is a pool. The agent sees it here, wherever the node has it. */
   public static final String POOLS = "/var/lib/decant";
 
   /** Links to loop devices. They are in memory, so that none outlives its device's number. */
@@ -25,6 +25,7 @@ public record VolumeSpec(
 
   public static final String DEFAULT_POOL = "default";
 
+  private static final long MIB = 1 << 20;
   private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
 
   public VolumeSpec {
@@ -46,6 +47,18 @@ public record VolumeSpec(
       throw new IllegalArgumentException(
           "\"" + text + "\" is not a name of lower-case letters, digits and inner hyphens");
     }
+  }
+
+  /**
+   * What it takes from its pool. An image is the larger by its filesystem's journal, tables and
+   * reserves, so that its files get all of {@code bytes}.
+   */
+  public long poolBytes() {
+    if (fsType.isEmpty()) {
+      return bytes;
+    }
+    long journal = fsType.equals("ext4") ? Math.min(bytes / 7 + 6 * MIB, 112 * MIB) : 112 * MIB;
+    return bytes + Math.ceilDiv(bytes / 32 + journal, MIB) * MIB;
   }
 
   public VolumeSpec withBytes(long newBytes) {

@@ -13,6 +13,7 @@ import io.decant.worker.os.Directory;
 import io.decant.worker.os.OsError;
 import io.decant.worker.poll.Poller;
 import io.decant.worker.sink.Disk;
+import io.decant.worker.sink.DiskGrowth;
 import io.decant.worker.sink.Workspace;
 import io.decant.worker.source.Origin;
 import io.decant.worker.status.Failure;
@@ -81,6 +82,7 @@ public final class Worker {
       }
       case Job.Upload task -> filling(task.target(), () -> serve(task));
       case Job.Poll task -> Poller.run(task, retryPolicy, progress);
+      case Job.GrowDisk task -> DiskGrowth.run(task, progress);
       case Job.Mount _ -> {}
     }
   }

@@ -111,6 +111,6 @@ class GrowthSystemTest {
             fallocate -l 300M mnt/more; ls $volumes/a; losetup -l | grep -c $volumes/a/
             """);
     assertThat(report.lines()).containsExactly("image", "volume.json", "1");
-    assertThat(pool.allocatedMib("a")).isEqualTo(400);
+    assertThat(pool.allocatedMib("a")).isEqualTo(GROW.volume().poolBytes() >> 20);
   }
 }

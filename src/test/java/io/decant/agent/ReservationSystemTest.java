@@ -11,10 +11,12 @@ import io.decant.protocol.AgentCommand.Delete;
 import io.decant.protocol.AgentCommand.Expand;
 import io.decant.protocol.AgentCommand.Prepare;
 import io.decant.protocol.AgentCommand.Publish;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What images take from their pool, and that nothing gives it back. */
@@ -65,8 +67,7 @@ class ReservationSystemTest {
     try (var pool = new MountedPool(temp, EXT4)) {
       pool.publish(image("a", 300, fsType), 1);
       pool.run("mount links/a mnt; fstrim mnt || true");
-
-      assertThat(pool.allocatedMib("a")).isEqualTo(300);
+      assertThat(pool.allocatedMib("a")).isEqualTo(image("a", 300, fsType).poolBytes() >> 20);
     }
   }
 
@@ -75,8 +76,8 @@ class ReservationSystemTest {
   void reservedSpaceIsCountedOnce(String mkfs) throws Exception {
     try (var pool = new MountedPool(temp, mkfs)) {
       long free = pool.freeMib();
-      pool.publish(image("a", 500, "ext4"), 1);
-      assertThat(pool.start().usage().getFirst().room(1) >> 20).isBetween(free - 502, free - 499);
+      pool.publish(image("a", 416, "ext4"), 1);
+      assertThat(pool.start().usage().getFirst().room(1) >> 20).isBetween(free - 497, free - 494);
 
       pool.publish(image("b", free - 510, ""), 1);
       assertThat(pool.allocatedMib("b")).isEqualTo(free - 510);
@@ -161,6 +162,32 @@ class ReservationSystemTest {
 
       assertThat(pool.run("head -qc4 links/a links/b")).isEqualTo("keptkept");
       assertThat(pool.allocatedMib("a") + pool.allocatedMib("b")).isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "ext4, 16",
+    "ext4, 106",
+    "ext4, 128",
+    "ext4, 890",
+    "ext4, 1900",
+    "ext4, 16000",
+    "ext4, 128000",
+    "xfs, 300",
+    "xfs, 16000",
+    "xfs, 1000000"
+  })
+  void aFilesystemHasRoomForItsWholeSizeAndLittleMore(String fsType, long mib) throws Exception {
+    try (var pool = new MountedPool(temp, XFS)) {
+      Path folder = Files.createDirectory(temp.resolve("volume"));
+      var medium = new ImageMedium(new LoopDevices(temp.resolve("links")));
+      medium.setSparse(folder, true);
+      medium.create(folder, image("a", mib, fsType));
+      assertThat(
+              Long.valueOf(
+                  pool.run("mount -r volume/image mnt; df -BM --output=avail mnt | tr -dc 0-9")))
+          .isBetween(mib, mib + Math.min(mib / 3, 128 + mib / 32));
     }
   }
 }

@@ -13,8 +13,14 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaPropsBuilder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
 
 /** Generates the definitions from the resource classes, and adds what annotations cannot say. */
 final class CrdManifests {
@@ -34,6 +40,8 @@ final class CrdManifests {
 
   /** Kubernetes' own types, which its reference describes. */
   private static final Set<String> OPAQUE = Set.of("affinity", "selector", "tolerations");
+
+  private static final Pattern CHOICES = Pattern.compile("\\^\\(?([\\w|-]+)\\)?(\\?)?\\$");
 
   private static final CustomResourceColumnDefinition AGE =
       column("Age", "date", ".metadata.creationTimestamp");
@@ -102,6 +110,8 @@ final class CrdManifests {
         .setDescription("What Decant reports.");
     root.getProperties().values().forEach(CrdManifests::keepUnknownFields);
     root.getProperties().values().forEach(CrdManifests::dropRepeatedRules);
+    listChoices(root);
+    constrainOverheads(root.getProperties().get("spec"));
 
     if (kind.equals("CDI")) {
       // Clusters that ran upstream list this version as stored, and so refuse its removal.
@@ -122,12 +132,55 @@ final class CrdManifests {
           .forEach(
               (name, field) -> {
                 if (OPAQUE.contains(name)) {
-                  (field.getItems() == null ? field : field.getItems().getSchema())
-                      .setProperties(Map.of());
+                  outline(field.getItems() == null ? field : field.getItems().getSchema());
                 }
                 keepUnknownFields(field);
               });
     }
+  }
+
+  /** Names the fields, for kubectl explain, and leaves their insides open. */
+  private static void outline(JSONSchemaProps schema) {
+    for (JSONSchemaProps field : schema.getProperties().values()) {
+      field.setDescription("As in Kubernetes.");
+      (field.getItems() == null ? field : field.getItems().getSchema()).setProperties(Map.of());
+    }
+  }
+
+  /** A pattern that only lists words becomes an enum, which kubectl explain and editors show. */
+  private static void listChoices(JSONSchemaProps schema) {
+    Matcher choices = CHOICES.matcher(Objects.requireNonNullElse(schema.getPattern(), ""));
+    if (choices.matches()) {
+      schema.setPattern(null);
+      String words = choices.group(1) + (choices.group(2) == null ? "" : "|");
+      schema.setEnum(
+          Stream.of(words.split("\\|", -1))
+              .<JsonNode>map(JsonNodeFactory.instance::stringNode)
+              .toList());
+    }
+    schema.getProperties().values().forEach(CrdManifests::listChoices);
+    if (schema.getItems() != null) {
+      listChoices(schema.getItems().getSchema());
+    }
+  }
+
+  /** No annotation reaches the values of a map. */
+  private static void constrainOverheads(JSONSchemaProps schema) {
+    schema
+        .getProperties()
+        .forEach(
+            (name, field) -> {
+              if (name.equals("filesystemOverhead")) {
+                field
+                    .getProperties()
+                    .get("storageClass")
+                    .getAdditionalProperties()
+                    .getSchema()
+                    .setPattern(
+                        CdiConfig.Overhead.FRACTION.replace("^", "^\\s*").replace("$", "\\s*$"));
+              }
+              constrainOverheads(field);
+            });
   }
 
   /** The generator meets a record component's rule twice, on the field and on its accessor. */

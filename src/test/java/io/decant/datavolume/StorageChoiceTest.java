@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.decant.api.DataVolume;
 import io.decant.api.Serialization;
 import io.decant.api.StorageProfile;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.PersistentVolumeBuilder;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClassBuilder;
 import java.util.List;
@@ -25,6 +27,18 @@ class StorageChoiceTest {
           new StorageProfile.PropertySet(List.of("ReadWriteMany"), "Block"),
           new StorageProfile.PropertySet(List.of("ReadWriteOnce"), "Filesystem"));
 
+  private static final PersistentVolume MANUAL =
+      new PersistentVolumeBuilder()
+          .withNewMetadata()
+          .withName("disk")
+          .endMetadata()
+          .withNewSpec()
+          .withStorageClassName("manual")
+          .withAccessModes("ReadWriteOnce")
+          .withVolumeMode("Block")
+          .endSpec()
+          .build();
+
   private static StorageClass storageClass(String name, int year, String marker) {
     return new StorageClassBuilder()
         .withNewMetadata()
@@ -39,7 +53,8 @@ class StorageChoiceTest {
     return StorageChoice.of(
         Serialization.SERIALIZATION.unmarshal("---\n{" + spec + "}", DataVolume.Spec.class),
         classes,
-        _ -> MODES);
+        _ -> MODES,
+        () -> List.of(MANUAL));
   }
 
   @ParameterizedTest
@@ -49,7 +64,8 @@ class StorageChoiceTest {
           """
       storage: {}                                  | b-new    | ReadWriteMany | Block
       storage: {storageClassName: a-old}           | a-old    | ReadWriteMany | Block
-      storage: {volumeMode: Filesystem}            | b-new    | ReadWriteOnce | Filesystem
+      storage: {storageClassName: manual}          | manual   | ReadWriteOnce | Block
+          storage: {volumeMode: Filesystem}            | b-new    | ReadWriteOnce | Filesystem
       storage: {accessModes: [ReadWriteOnce]}      | b-new    | ReadWriteOnce | Filesystem
       storage: {accessModes: [ReadOnlyMany]}       | b-new    | ReadOnlyMany  | Filesystem
       storage: {}, contentType: archive            | ordinary | ReadWriteOnce | Filesystem
@@ -66,6 +82,7 @@ class StorageChoiceTest {
     assertThatThrownBy(() -> choose("storage: {}", List.of()))
         .hasMessageContaining("set storageClassName or accessModes");
     assertThatThrownBy(() -> choose("storage: {storageClassName: absent}", CLASSES))
-        .hasMessage("The storage class absent does not exist: create it, or name another.");
+        .hasMessageContaining(
+            "The storage class absent does not exist, and no free PersistentVolume has it");
   }
 }

@@ -3,11 +3,13 @@ package io.decant.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.decant.api.Meta;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.Disk;
 import io.decant.e2e.support.Dv;
+import io.decant.e2e.support.Kubectl;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
 import io.decant.worker.support.ImageServer;
@@ -167,15 +169,27 @@ class SourcesClusterTest {
       }
       Await.until(
           "the relays", () -> nodes.pods().stream().filter(Readiness::isPodReady).count() == 2);
-      assertFilled(
-          byPod,
-          load(
-              sandbox,
-              "node",
-              "source: {registry: {url: 'docker://localhost:%s/os:1', pullMethod: node}}",
-              port));
-      assertThat(byPod.claim().get().getMetadata().getLabels())
-          .containsEntry("a.kubevirt.io/b", "c");
+      String byNode =
+          "source: {registry: {url: 'docker://localhost:%s/os:1', pullMethod: node}}"
+              .formatted(port);
+      // No pod reaches the registry by that name.
+      sandbox.create(
+          "---\n{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataImportCron, metadata: {name: os}, spec: {schedule: '@yearly', managedDataSource: os, template: {spec: {%s, %s}}}}"
+              .formatted(byNode, STORAGE));
+      Dv polled = new Dv(sandbox, "os-" + Disk.checksum(lab.read("manifest")).substring(0, 12));
+      polled.claim();
+      assertFilled(byPod, polled);
+      assertThat(List.of(byPod, polled))
+          .allSatisfy(
+              volume ->
+                  assertThat(Meta.labels(volume.claim().get()))
+                      .containsEntry("a.kubevirt.io/b", "c"));
+      Await.asserted(
+          () ->
+              assertThat(
+                      Kubectl.output(
+                          "kubectl -n $1 get datasource os --show-labels", sandbox.namespace()))
+                  .contains("a.kubevirt.io/b=c"));
     }
   }
 

@@ -1,14 +1,17 @@
 package io.decant.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.decant.api.Labels;
 import io.decant.api.Meta;
+import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.FileServer;
+import io.decant.e2e.support.History;
 import io.decant.e2e.support.Host;
 import io.decant.e2e.support.NodeAgent;
 import io.decant.e2e.support.OnCluster;
@@ -67,9 +70,18 @@ class ReleaseCheck {
     run("kubectl apply --server-side -f " + MANIFEST);
     awaitRollout(Cluster.NAMESPACE);
     assertThat(Cluster.podsOf(Cluster.CONTROLLER)).hasSize(2);
-    Dv request = importByDataVolume();
-    Claim golden = request.awaitFilled();
-
+    Dv request;
+    try (var pods = new History<>(sandbox, Pod.class)) {
+      request = importByDataVolume();
+      request.awaitFilled();
+      assertThat(pods.temporaries())
+          .singleElement()
+          .satisfies(
+              worker ->
+                  assertThat(worker.getSpec().getNodeSelector())
+                      .containsOnlyKeys("kubernetes.io/os", "kubernetes.io/arch"));
+    }
+    Claim golden = request.claim();
     evictTheLeaderAndFailToEvictItsStandby();
     Claim copy = copyToTheOtherNode(golden);
     run(REMOVE_MANIFEST);
@@ -78,6 +90,21 @@ class ReleaseCheck {
     assertIntact(golden);
     assertIntact(copy);
     assertThat(request.get().status().phase()).isEqualTo("Succeeded");
+
+    for (int attempt = 0; attempt < 2; attempt++) {
+      assertThatThrownBy(() -> run("kubectl delete --ignore-not-found 2>&1 -f " + MANIFEST))
+          .hasMessageContaining("--cascade=orphan");
+    }
+    assertThat(request.get().status().phase()).isEqualTo("Succeeded");
+    run("kubectl delete datavolumes --all --all-namespaces --cascade=orphan");
+    Await.asserted(
+        () ->
+            assertThatCode(
+                    () ->
+                        run(
+                            "kubectl delete customresourcedefinitions,namespaces -l decant.io/keep"))
+                .doesNotThrowAnyException());
+    assertIntact(golden);
   }
 
   @Test
@@ -85,16 +112,18 @@ class ReleaseCheck {
     helm("install --create-namespace --take-ownership --set agent.enabled=false");
     assertThat(Cluster.admin().apps().daemonSets().inNamespace(CHART_NAMESPACE).list().getItems())
         .isEmpty();
-    helm("upgrade --set agent.enabled=true");
+    helm("upgrade --set agent.enabled=true,agent.poolsPath=/var/lib/elsewhere");
     Dv request = importByDataVolume();
     Claim golden = request.awaitFilled();
+    assertThat(golden.awaitBound().getSpec().getLocal().getPath())
+        .startsWith("/var/lib/elsewhere/default/");
     Claim device =
         Transfers.follow(
             Transfers.importing(sandbox.claim("device").block().on(nodeOf(golden)), url).create());
 
     Claim copy;
     try (var user = sandbox.shell().mountReadOnly(golden, device).start()) {
-      helm("upgrade --set 'settings.decant\\.local\\.plugin=image'");
+      helm("upgrade --reuse-values --set 'settings.decant\\.local\\.plugin=image'");
       copy = copyToTheOtherNode(golden);
       Claim annotated =
           sandbox

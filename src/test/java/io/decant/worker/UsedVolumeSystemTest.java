@@ -150,4 +150,15 @@ class UsedVolumeSystemTest {
     fixture.sh("cd $1; rmdir lost+found; mkdir notes", target.volume().path());
     fixture.load(blank, replacing(target)).holds(fixture.write("zeros", new byte[8 * MIB]));
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aDeviceThatIsNotReplacedIsClearedOnlyUnderTheDisk(boolean punches) {
+    byte[] unknown = WorkerFixture.noise(3, SIZE);
+    Target device = device(punches, unknown);
+    fixture.load(ImageSourceBuilder.file(fixture.disk("disk", 2)), device).succeeded();
+    byte[] expected = Arrays.copyOf(fixture.read("disk"), SIZE);
+    System.arraycopy(unknown, 16 * MIB, expected, 16 * MIB, SIZE - 17 * MIB - 4096);
+    assertHolds(device, expected);
+  }
 }

@@ -61,7 +61,7 @@ public final class CacheTrimmer {
   /** The labels and annotations that Decant reads. */
   private static final Predicate<String> READ =
       Pattern.compile(
-              "(?!decant[.]io/trustedCertificates$)([^/]*[.])?(decant|kubevirt|Kubervirt|multus-cni|cni[.]cncf|istio|linkerd)[.]io(/.*)?"
+              "(?!decant[.]io/trustedCertificates$)([^/]*[.])?(decant|kubevirt|forklift[.]konveyor|Kubervirt|multus-cni|cni[.]cncf|istio|linkerd)[.]io(/.*)?"
                   + "|k8s[.]io/Clone.*|(volume|pv)[.][a-z.]*kubernetes[.]io/.*|app[.]kubernetes[.]io/name")
           .asMatchPredicate();
 
@@ -161,6 +161,7 @@ public final class CacheTrimmer {
     retain(
         spec,
         "nodeName",
+        "nodeSelector",
         "serviceAccountName",
         "restartPolicy",
         "volumes",
@@ -188,6 +189,7 @@ public final class CacheTrimmer {
     retain(pod.path("status"), "phase");
     JsonNode spec = pod.path("spec");
     trimPodSpec(spec);
+    pod.withObjectProperty("spec").remove("nodeSelector");
     retainItems(
         spec.path("volumes"),
         volume -> volume.has("persistentVolumeClaim") || volume.has("ephemeral"));

@@ -8,6 +8,7 @@ import io.decant.api.DataVolume;
 import io.decant.api.StorageProfile;
 import io.decant.api.VolumeCloneSource;
 import io.decant.api.VolumeImportSource;
+import io.decant.api.VolumePopulator;
 import io.decant.api.VolumeSnapshot;
 import io.decant.api.VolumeSnapshotClass;
 import io.decant.api.VolumeSnapshotContent;
@@ -18,7 +19,7 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 
-/** The watches of custom resources. Those of snapshots stay empty until they are installed. */
+/** The watches of custom resources. Those of other projects stay empty until they are installed. */
 @ApplicationScoped
 public class CustomResourceCaches {
   private final Watch<Cdi> cdis;
@@ -30,6 +31,7 @@ public class CustomResourceCaches {
   private final Watch<DataVolume> dataVolumes;
   private final Watch<DataSource> dataSources;
   private final Watch<DataImportCron> crons;
+  private final Watch<VolumePopulator> populators;
   private final Watch<VolumeSnapshot> snapshots;
   private final Watch<VolumeSnapshotContent> snapshotContents;
   private final Watch<VolumeSnapshotClass> snapshotClasses;
@@ -45,6 +47,8 @@ public class CustomResourceCaches {
     dataVolumes = watches.of(client.resources(DataVolume.class).inAnyNamespace());
     dataSources = watches.of(client.resources(DataSource.class).inAnyNamespace());
     crons = watches.of(client.resources(DataImportCron.class).inAnyNamespace());
+    populators =
+        watches.optional(client, VolumePopulator.class, client.resources(VolumePopulator.class));
     snapshots =
         watches.optional(
             client, VolumeSnapshot.class, client.resources(VolumeSnapshot.class).inAnyNamespace());
@@ -93,6 +97,10 @@ public class CustomResourceCaches {
 
   public Watch<DataImportCron> crons() {
     return crons;
+  }
+
+  public Watch<VolumePopulator> populators() {
+    return populators;
   }
 
   public Watch<VolumeSnapshot> snapshots() {

@@ -1,6 +1,7 @@
 package io.decant.kube.cache;
 
 import io.decant.api.Cdi;
+import io.decant.api.CdiConfig;
 import io.decant.api.Meta;
 import io.decant.api.Serialization;
 import io.fabric8.kubernetes.api.model.Namespaced;
@@ -73,6 +74,11 @@ public final class LenientSerialization extends KubernetesSerialization {
       try {
         var resource = (CustomResource<?, ?>) read(tree, context);
         noteUnknownFields(tree, resource);
+        if ((resource instanceof Cdi || resource instanceof CdiConfig) && tree.hasNonNull("spec")) {
+          resource
+              .getMetadata()
+              .setAdditionalProperty(CacheNotes.WHOLE_SPEC, tree.get("spec").toString());
+        }
         return resource;
       } catch (JacksonException misfit) {
         String field =

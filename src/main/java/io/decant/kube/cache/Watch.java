@@ -108,6 +108,10 @@ public final class Watch<T extends HasMetadata> {
     return CacheNotes.unreadable(object).isEmpty();
   }
 
+  public Class<T> type() {
+    return informer.getApiTypeClass();
+  }
+
   public String kind() {
     return kind;
   }

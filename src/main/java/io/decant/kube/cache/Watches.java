@@ -57,7 +57,10 @@ public class Watches {
             client
                 .resources(CustomResourceDefinition.class)
                 .withField("metadata.name", HasMetadata.getFullResourceName(kind)),
-            _ -> watch.start());
+            changed -> {
+              watch.start();
+              announce(changed);
+            });
     required.add(definition);
     optional.add(new IfInstalled(watch, definition));
     return watch;

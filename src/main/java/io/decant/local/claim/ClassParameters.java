@@ -37,8 +37,8 @@ record ClassParameters(String plugin, String pool, String fsType) {
     String pool = given.getOrDefault("pool", VolumeSpec.DEFAULT_POOL);
     if (!VolumeSpec.isName(pool)) {
       throw Reasons.invalid(
-          "pool is \"%s\" but must be the name of a folder in %s: letters, digits and inner hyphens."
-              .formatted(pool, VolumeSpec.POOLS));
+          "pool is \"%s\" but must be the name of a folder beside the default pool: letters, digits and inner hyphens."
+              .formatted(pool));
     }
     return new ClassParameters(
         given.getOrDefault("plugin", Plugins.AUTO), pool, given.getOrDefault("fstype", ""));

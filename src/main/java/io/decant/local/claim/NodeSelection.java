@@ -120,7 +120,7 @@ public class NodeSelection {
   }
 
   private List<Node> withRoom(ProvisioningRequest request) {
-    long bytes = request.bytes();
+    long bytes = request.poolBytes();
     return emptiestFirst(request)
         .filter(
             node -> pool(request, node).filter(pool -> pool.room(overcommit) >= bytes).isPresent())

@@ -44,6 +44,13 @@ public record ProvisioningRequest(
     return Sizes.storage(template().getCapacity());
   }
 
+  long poolBytes() {
+    PersistentVolumeSpec volume = template();
+    String fsType =
+        volume.getLocal() == null ? "" : Meta.text(volume.getLocal().getFsType()).orElse("");
+    return wanted(Sizes.storage(volume.getCapacity()), fsType).poolBytes();
+  }
+
   boolean allows(Node node) {
     return storageClass.map(found -> Topology.of(found).test(node)).orElse(true);
   }
@@ -94,14 +101,12 @@ public record ProvisioningRequest(
   }
 
   private PersistentVolumeSpec template() {
-    var wanted =
-        new VolumeSpec(
-            parameters.pool(),
-            LocalVolume.nameFor(claim),
-            plugin.name(),
-            Claims.requestedBytes(claim),
-            parameters.fsType(),
-            Map.of());
-    return plugin.template(wanted, Claims.block(claim));
+    return plugin.template(
+        wanted(Claims.requestedBytes(claim), parameters.fsType()), Claims.block(claim));
+  }
+
+  private VolumeSpec wanted(long bytes, String fsType) {
+    return new VolumeSpec(
+        parameters.pool(), LocalVolume.nameFor(claim), plugin.name(), bytes, fsType, Map.of());
   }
 }

@@ -16,9 +16,12 @@ import jakarta.inject.Inject;
 public class DirectoryPlugin extends AgentPlugin {
   static final String NAME = "directory";
 
+  private final String poolsPath;
+
   @Inject
   DirectoryPlugin(Agents agents, LocalSettings settings) {
     super(agents, settings);
+    poolsPath = settings.poolsPath();
   }
 
   @Override
@@ -37,8 +40,7 @@ public class DirectoryPlugin extends AgentPlugin {
     return new PersistentVolumeSpecBuilder()
         .addToCapacity("storage", Sizes.quantity(wanted.bytes()))
         .withNewLocal()
-        .withPath(
-            String.join("/", VolumeSpec.POOLS, wanted.pool(), "volumes", wanted.name(), "data"))
+        .withPath(String.join("/", poolsPath, wanted.pool(), "volumes", wanted.name(), "data"))
         .endLocal()
         .build();
   }

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** Decides whether the writer of a request may use what it names, and grants that if so. */
 @ApplicationScoped
 public class Admission {
+  /** Written in place of a grant, it lends the writer's rights to a request that exists. */
+  private static final String RENEW = "renew";
+
   private final AccessReviews reviews;
   private final Grants grants;
 
@@ -43,7 +46,11 @@ public class Admission {
       @Nullable HasMetadata before,
       boolean reapplied) {
     String asked = rule.asked(request);
-    if (before == null || !asked.equals(rule.asked(before))) {
+    boolean renewing =
+        before != null
+            && Meta.is(request, Annotations.GRANT, RENEW)
+            && !Meta.is(before, Annotations.GRANT, RENEW);
+    if (before == null || renewing || !asked.equals(rule.asked(before))) {
       return authorize(rule, writer, request, before != null);
     }
     Optional<String> kept = Meta.annotation(before, Annotations.GRANT);

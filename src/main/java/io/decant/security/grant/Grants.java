@@ -41,7 +41,9 @@ public class Grants {
                     permission.describe(),
                     grant.isEmpty() && Meta.has(request, Annotations.GRANT)
                         ? "Its grant is void, as after a restore or a loss of Decant's keys: apply it again."
-                        : "It was written while the check was absent, or its source has changed since: create it again."));
+                        : "It was written while the check was absent, or its source has changed since: create it again, or annotate it with "
+                            + Annotations.GRANT
+                            + "=renew."));
       }
     }
   }

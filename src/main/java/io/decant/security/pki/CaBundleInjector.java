@@ -8,6 +8,7 @@ import io.decant.kube.cache.Watches;
 import io.decant.runtime.Settings;
 import io.decant.runtime.Starting;
 import io.fabric8.kubernetes.api.model.APIService;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhook;
 import io.fabric8.kubernetes.api.model.admissionregistration.v1.MutatingWebhookConfiguration;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -20,6 +21,7 @@ import java.util.Optional;
 @ApplicationScoped
 public class CaBundleInjector {
   private static final String WEBHOOKS = "decant";
+  private static final String WITH_SECRET_PATH = "default-cdi.decant.io";
   private static final String UPLOAD_API = "v1beta1.upload.cdi.kubevirt.io";
 
   private final KubernetesClient client;
@@ -52,20 +54,34 @@ public class CaBundleInjector {
     return webhooks.get(WEBHOOKS).map(Meta::uid);
   }
 
-  /** Writes only where the PEM text differs. */
-  void trust(String authorities) {
+  /**
+   * Anyone can call a webhook, so the one that deletes an object has a path that only the API
+   * server is told.
+   */
+  public static boolean isSecret(String pathSegment, Signer signer) {
+    return signer.signed(pathSegment, WITH_SECRET_PATH);
+  }
+
+  /** Writes only where the PEM text or the secret path differs. */
+  void trust(String authorities, Signer signer) {
     String bundle = Base64.getEncoder().encodeToString(authorities.getBytes(UTF_8));
     webhooks
         .get(WEBHOOKS)
-        .filter(
-            all ->
-                all.getWebhooks().stream()
-                    .anyMatch(w -> !bundle.equals(w.getClientConfig().getCaBundle())))
-        .map(stale -> client.getKubernetesSerialization().clone(stale))
         .ifPresent(
-            all -> {
-              all.getWebhooks().forEach(webhook -> webhook.getClientConfig().setCaBundle(bundle));
-              client.resource(all).update();
+            stored -> {
+              var all = client.getKubernetesSerialization().clone(stored);
+              for (MutatingWebhook webhook : all.getWebhooks()) {
+                webhook.getClientConfig().setCaBundle(bundle);
+                if (webhook.getName().equals(WITH_SECRET_PATH)) {
+                  webhook
+                      .getClientConfig()
+                      .getService()
+                      .setPath("/api/cdi/" + signer.sign(WITH_SECRET_PATH));
+                }
+              }
+              if (!all.getWebhooks().equals(stored.getWebhooks())) {
+                client.resource(all).update();
+              }
             });
     uploadApi
         .get(UPLOAD_API)

@@ -86,7 +86,7 @@ public class ServingCertificate {
     try {
       Instant now = Instant.now();
       serve(keys.refresh(now).issuer(now), now);
-      injector.trust(keys.authorities());
+      injector.trust(keys.authorities(), keys.signer());
       // The server looks for a new keystore twice a second.
       ready = ready || now.isAfter(issuedAt.plusMillis(900));
     } catch (GeneralSecurityException | IOException | KubernetesClientException fault) {

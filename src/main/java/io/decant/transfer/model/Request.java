@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * What to fill a claim with, however it was asked for. It is valid and authorized.
  *
  * @param preallocate null to follow the cluster's default
- * @param diskBytes the size to grow an imported disk to; 0 for all that the claim allows
+ * @param diskBytes the size to grow a disk to. With 0 an import takes all that the claim allows,
+ *     and a clone keeps its size
  */
 public record Request(
     Source source,

@@ -35,4 +35,9 @@ public enum TransferKind {
   public static Optional<String> finalizerOn(HasMetadata claim) {
     return Stream.of(values()).map(TransferKind::finalizer).filter(claim::hasFinalizer).findFirst();
   }
+
+  /** With the target's UID, the name of the temporary claim whose volume the target takes over. */
+  public String stagingPrefix() {
+    return this == CLONE ? "tmp-pvc-" : "prime-";
+  }
 }

@@ -179,7 +179,6 @@ public class CopyPods {
   /** The key is derived, so a restarted controller makes the same one. */
   private void giveKey(PhaseContext context, Pod pod) {
     workers.giveSecret(
-        context.owner(),
         pod,
         () ->
             Map.of(

@@ -18,9 +18,12 @@ public class CsiClonePhase implements Phase {
   private final PhaseClaims claims;
   private final CloneSources sources;
   private final ClaimPlacement placement;
+  private final TemporarySizes sizes;
 
   @Inject
-  CsiClonePhase(PhaseClaims claims, CloneSources sources, ClaimPlacement placement) {
+  CsiClonePhase(
+      PhaseClaims claims, CloneSources sources, ClaimPlacement placement, TemporarySizes sizes) {
+    this.sizes = sizes;
     this.claims = claims;
     this.sources = sources;
     this.placement = placement;
@@ -48,6 +51,9 @@ public class CsiClonePhase implements Phase {
         context,
         claims
             .draft(context, role, Claims.capacityBytes(source), placement.home(source))
+            .editMetadata()
+            .addToAnnotations(sizes.growthMark(context, source))
+            .endMetadata()
             .editSpec()
             .withNewDataSource(null, source.getKind(), Meta.name(source))
             .endSpec());

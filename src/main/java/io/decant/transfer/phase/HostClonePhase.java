@@ -1,10 +1,7 @@
 package io.decant.transfer.phase;
 
-import io.decant.api.Claims;
 import io.decant.api.Key;
 import io.decant.api.Meta;
-import io.decant.api.Sizes;
-import io.decant.config.CdiSettings;
 import io.decant.kube.Pods;
 import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
@@ -31,7 +28,7 @@ public class HostClonePhase implements Phase {
   private final WorkerPods workers;
   private final CopyPods copyPods;
   private final WorkerSupervisor supervisor;
-  private final CdiSettings cdiSettings;
+  private final TemporarySizes sizes;
 
   @Inject
   HostClonePhase(
@@ -40,13 +37,13 @@ public class HostClonePhase implements Phase {
       WorkerPods workers,
       CopyPods copyPods,
       WorkerSupervisor supervisor,
-      CdiSettings cdiSettings) {
+      TemporarySizes sizes) {
     this.claims = claims;
     this.sources = sources;
     this.workers = workers;
     this.copyPods = copyPods;
     this.supervisor = supervisor;
-    this.cdiSettings = cdiSettings;
+    this.sizes = sizes;
   }
 
   @Override
@@ -70,7 +67,11 @@ public class HostClonePhase implements Phase {
                 () ->
                     claims.create(
                         context,
-                        claims.draft(context, role, size(context, from), Optional.empty())));
+                        claims.draft(
+                            context,
+                            role,
+                            sizes.toCopy(context.target(), from),
+                            Optional.empty())));
     claims.requireUsable(into);
     List<Pod> pods = copyPods.ensure(context, from, into, writerKey, writer);
 
@@ -98,19 +99,5 @@ public class HostClonePhase implements Phase {
         .claim(context.source().key(), context.view())
         .filter(_ -> writer.isPresent())
         .orElseGet(() -> sources.readyClaim(context.source(), context.view()));
-  }
-
-  /**
-   * A device's whole content must fit in a file. A target that allows for that is not inflated
-   * again.
-   */
-  private long size(PhaseContext context, PersistentVolumeClaim from) {
-    PersistentVolumeClaim target = context.target();
-    long needed =
-        Claims.block(from) && !Claims.block(target)
-            ? Sizes.required(
-                Claims.capacityBytes(from), cdiSettings.overhead(Claims.className(target)))
-            : 0;
-    return Math.max(Claims.requestedBytes(target), needed);
   }
 }

@@ -1,5 +1,6 @@
 package io.decant.transfer.phase;
 
+import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Key;
 import io.decant.api.Meta;
@@ -56,16 +57,20 @@ public class ImportPhase implements Phase {
   @Override
   public Outcome advance(PhaseContext context, ClaimRole role) {
     PersistentVolumeClaim into = claims.toFill(context, role);
-    String name = "importer-" + Meta.name(into);
-    Key key =
-        name.length() > LONGEST_NAME
-            ? context.temporary("importer-")
-            : new Key(Meta.namespace(into), name);
+    Key key = podOf(context, role);
     Optional<Pod> existing = workers.find(context.owner(), key);
     claims.requireUsable(into);
     Pod pod = existing.orElseGet(() -> start(context, into, key));
     context.transfer().updateWorker(worker -> worker.withPod(key.name()));
     return supervisor.supervise(context, List.of(pod));
+  }
+
+  static Key podOf(PhaseContext context, ClaimRole role) {
+    Key into = context.key(role);
+    String name = "importer-" + into.name();
+    return name.length() > LONGEST_NAME
+        ? context.temporary("importer-")
+        : new Key(into.namespace(), name);
   }
 
   private Pod start(PhaseContext context, PersistentVolumeClaim into, Key key) {
@@ -74,7 +79,10 @@ public class ImportPhase implements Phase {
         WorkerPods.draft(key, "importer", context.target(), context.request())
             .onNode(placement.chosenNode(into).orElse(null))
             .spoolingUpTo(Math.max(Claims.requestedBytes(into), Claims.capacityBytes(into)))
-            .asRoot(context.unpacksWithOwners());
+            .asRoot(context.unpacksWithOwners())
+            // Forklift knows no phase Failed: it gives up by the restarts of the importer's
+            // container.
+            .restartingInPlace(Meta.has(context.target(), Annotations.FORKLIFT_DISK));
     Job job =
         new Job.Import(
             access.provide((RemoteImage) context.request().source(), context.target(), pod),

@@ -7,10 +7,12 @@ import io.decant.api.Meta;
 import io.decant.api.Sizes;
 import io.decant.kube.cache.Caches;
 import io.decant.kube.write.EventRecorder;
+import io.decant.kube.write.LiveReader;
 import io.decant.kube.write.Patch;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Outcome;
 import io.decant.runtime.Stale;
+import io.decant.transfer.model.RemoteImage;
 import io.decant.transfer.model.Source;
 import io.decant.transfer.model.Waits;
 import io.decant.transfer.plan.ClaimPlacement;
@@ -27,10 +29,16 @@ import jakarta.inject.Inject;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Finds and makes the claims that phases work on. */
 @ApplicationScoped
 public class PhaseClaims {
+  private static final Pattern ANNOTATION_TEMPLATE =
+      Pattern.compile("\\$\\{pvc\\.annotations\\['([^']+)']}");
+
   private final Caches caches;
   private final Temporaries temporaries;
   private final ClaimPlacement placement;
@@ -38,6 +46,8 @@ public class PhaseClaims {
   private final UnboundClaims unbound;
   private final EventRecorder events;
   private final RecycledVolumes recycled;
+  private final TemporarySizes sizes;
+  private final LiveReader live;
 
   @Inject
   PhaseClaims(
@@ -47,7 +57,11 @@ public class PhaseClaims {
       CloneSources sources,
       UnboundClaims unbound,
       EventRecorder events,
-      RecycledVolumes recycled) {
+      RecycledVolumes recycled,
+      TemporarySizes sizes,
+      LiveReader live) {
+    this.sizes = sizes;
+    this.live = live;
     this.caches = caches;
     this.temporaries = temporaries;
     this.placement = placement;
@@ -90,7 +104,7 @@ public class PhaseClaims {
 
   /** The claim that an image is written to, made if need be. */
   PersistentVolumeClaim toFill(PhaseContext context, ClaimRole role) {
-    long bytes = Claims.requestedBytes(context.target());
+    long bytes = sizes.toFill(context.target());
     PersistentVolumeClaim into =
         find(context, role)
             .orElseGet(() -> create(context, draft(context, role, bytes, Optional.empty())));
@@ -107,8 +121,8 @@ public class PhaseClaims {
   }
 
   /**
-   * A temporary claim like the target. It inherits none of the target's metadata, since it may live
-   * in a namespace where the requester has no say.
+   * A temporary claim like the target. It inherits next to none of the target's metadata, since it
+   * may live in a namespace where the requester has no say.
    *
    * @param home the node to use unless the target's consumer has chosen one
    */
@@ -118,9 +132,17 @@ public class PhaseClaims {
     Optional<String> chosen =
         role == ClaimRole.STAGING ? Claims.selectedNode(target) : Optional.empty();
     Map<String, String> annotations = new HashMap<>();
+    if (role == ClaimRole.STAGING) {
+      annotations.putAll(secretTemplateInputs(context));
+      annotations.putAll(
+          context.transfer().summary().adapter().requestCopy(target, context.view()));
+    }
     if (context.request().source() instanceof Source.Upload) {
       // virtctl looks for it before it uses a DataVolume again.
       annotations.put(Annotations.UPLOAD_TARGET, "");
+    } else if (context.request().source() instanceof RemoteImage) {
+      // Forklift finds the importer by it.
+      annotations.put(Annotations.IMPORT_POD, ImportPhase.podOf(context, role).name());
     }
     chosen.ifPresent(node -> annotations.put(Annotations.CONSUMER_NODE, node));
     chosen.or(() -> home).ifPresent(node -> annotations.put(Annotations.SELECTED_NODE, node));
@@ -141,6 +163,27 @@ public class PhaseClaims {
         .addToRequests("storage", Sizes.quantity(bytes))
         .endResources()
         .endSpec();
+  }
+
+  /**
+   * The annotations by which a class names a driver's Secret. In another namespace they could name
+   * a stranger's.
+   */
+  private Map<String, String> secretTemplateInputs(PhaseContext context) {
+    PersistentVolumeClaim target = context.target();
+    Set<String> keys =
+        caches.classOf(target).stream()
+            .flatMap(found -> found.getParameters().values().stream())
+            .flatMap(value -> ANNOTATION_TEMPLATE.matcher(value).results())
+            .map(match -> match.group(1))
+            .collect(Collectors.toSet());
+    if (keys.isEmpty()
+        || !context.key(ClaimRole.STAGING).namespace().equals(Meta.namespace(target))) {
+      return Map.of();
+    }
+    Map<String, String> inputs = new HashMap<>(Meta.annotations(live.confirm(target)));
+    inputs.keySet().retainAll(keys);
+    return inputs;
   }
 
   PersistentVolumeClaim create(PhaseContext context, PersistentVolumeClaimBuilder draft) {

@@ -1,5 +1,6 @@
 package io.decant.transfer.phase;
 
+import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Key;
 import io.decant.api.Meta;
@@ -8,10 +9,14 @@ import io.decant.kube.cache.WarningEvents;
 import io.decant.kube.write.Patch;
 import io.decant.kube.write.Writes;
 import io.decant.protocol.Job;
+import io.decant.protocol.Report;
+import io.decant.protocol.Volume;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
 import io.decant.transfer.model.PhaseName;
+import io.decant.transfer.model.TransferRecord;
+import io.decant.transfer.model.Waits;
 import io.decant.transfer.plan.ClaimPlacement;
 import io.decant.transfer.plan.ClaimRole;
 import io.decant.transfer.plan.PhaseContext;
@@ -27,7 +32,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 
-/** Gets a temporary claim bound and as large as the target, with a pod only where one is needed. */
+/**
+ * Gets a temporary claim bound, and it and its disk as large as the target, with a pod only where
+ * one is needed.
+ */
 @ApplicationScoped
 public class PrepClaimPhase implements Phase {
   private static final Duration SLOW_RESIZE = Duration.ofMinutes(2);
@@ -68,6 +76,9 @@ public class PrepClaimPhase implements Phase {
     long wanted = role == ClaimRole.STAGING ? Claims.requestedBytes(context.target()) : 0;
     boolean bound = Claims.bound(claim);
     if (bound && Claims.capacityBytes(claim) >= wanted) {
+      if (Meta.has(claim, Annotations.GROW_DISK)) {
+        growDisk(context, claim);
+      }
       pod.ifPresent(writes::delete);
       return pod.isEmpty()
           ? Outcome.done()
@@ -97,8 +108,29 @@ public class PrepClaimPhase implements Phase {
     WorkerPod pod =
         WorkerPods.draft(key, "cdi-populator-prep", context.target(), context.request())
             .onNode(placement.chosenNode(claim).orElse(null));
-    pod.hold(claim);
-    return new WorkerPods.Launch(pod, new Job.Mount());
+    Volume volume = pod.hold(claim);
+    return new WorkerPods.Launch(
+        pod,
+        Meta.has(claim, Annotations.GROW_DISK)
+            ? new Job.GrowDisk(volume, context.request().diskBytes())
+            : new Job.Mount());
+  }
+
+  /** Halts until a pod has done it. The one that bound or resized the claim already has. */
+  private void growDisk(PhaseContext context, PersistentVolumeClaim claim) {
+    Key key = context.temporary("prep-");
+    Report report =
+        jobs.run(context.owner(), key, context.source(), () -> mount(context, claim, key));
+    if (!report.reason().isEmpty()) {
+      context
+          .transfer()
+          .update(
+              next ->
+                  next.warning(new TransferRecord.Explanation(report.reason(), report.message())));
+      context.transfer().save();
+    }
+    writes.patch(claim, new Patch().set(null, "metadata", "annotations", Annotations.GROW_DISK));
+    throw new Halt(Waits.cleanup());
   }
 
   /** The pod may have come and gone before the volume was ready for its resize. */

@@ -26,9 +26,12 @@ public class SnapshotClonePhase implements Phase {
   private final Caches caches;
   private final PhaseClaims claims;
   private final CloneSources sources;
+  private final TemporarySizes sizes;
 
   @Inject
-  SnapshotClonePhase(Caches caches, PhaseClaims claims, CloneSources sources) {
+  SnapshotClonePhase(
+      Caches caches, PhaseClaims claims, CloneSources sources, TemporarySizes sizes) {
+    this.sizes = sizes;
     this.caches = caches;
     this.claims = claims;
     this.sources = sources;
@@ -71,6 +74,11 @@ public class SnapshotClonePhase implements Phase {
           .withVolumeMode(block ? Claims.BLOCK : Claims.FILESYSTEM)
           .withStorageClassName(ownClass != null ? ownClass : classFor(snapshot, context))
           .endSpec();
+    } else {
+      // The claim that a user's snapshot was taken from may have grown since.
+      PersistentVolumeClaim model =
+          original.filter(claim -> Claims.requestedBytes(claim) <= bytes).orElseGet(draft::build);
+      draft.editMetadata().addToAnnotations(sizes.growthMark(context, model)).endMetadata();
     }
     return claims.create(context, draft);
   }

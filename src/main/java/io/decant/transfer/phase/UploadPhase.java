@@ -75,10 +75,7 @@ public class UploadPhase implements Phase {
     Optional<Pod> existing = workers.find(context.owner(), key);
     claims.requireUsable(into);
     Pod pod = existing.orElseGet(() -> start(context, into, key));
-    workers.giveSecret(
-        context.owner(),
-        pod,
-        () -> new UploadKey(keys.signer(), Meta.uid(context.target())).files());
+    workers.giveSecret(pod, () -> new UploadKey(keys.signer(), Meta.uid(context.target())).files());
     Outcome outcome = supervisor.supervise(context, List.of(pod));
 
     if (outcome.is(Reason.IN_PROGRESS)) {

@@ -7,7 +7,6 @@ import io.decant.protocol.Job;
 import io.decant.transfer.model.ClaimOptions;
 import io.decant.transfer.model.Request;
 import io.decant.transfer.model.Source;
-import io.decant.transfer.model.TransferKind;
 import io.decant.transfer.status.Transfer;
 import io.decant.transfer.temporary.TemporaryOwner;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -47,8 +46,7 @@ public record PhaseContext(Transfer transfer, Request request, Plan plan) {
   public Key key(ClaimRole role) {
     return switch (role) {
       case TARGET -> Meta.key(target());
-      case STAGING ->
-          temporary(transfer.record().kind() == TransferKind.CLONE ? "tmp-pvc-" : "prime-");
+      case STAGING -> temporary(transfer.record().kind().stagingPrefix());
       case RESTORED -> temporary("tmp-source-pvc-");
     };
   }

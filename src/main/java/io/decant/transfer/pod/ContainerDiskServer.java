@@ -12,7 +12,7 @@ import java.util.List;
  * BusyBox is copied in to run there.
  */
 final class ContainerDiskServer {
-  static final String URL = "http://127.0.0.1:8100/disk";
+  static final String CONTAINER = "disk";
 
   private static final String VOLUME = "server";
   private static final String BUSYBOX = "/server/busybox";
@@ -29,6 +29,7 @@ final class ContainerDiskServer {
         [ -f "$file" ] && [ ! -L "$file" ] || continue
         if [ ! -e $disk ] || { large "$file" && { [ "$file" -nt $disk ] || ! large $disk; }; }; then $b ln -sf "$file" $disk; fi
       done
+      $b env | $b grep KUBEVIRT_IO_ >/server/www/environment
       trap exit TERM
       $b httpd -f -p 127.0.0.1:8100 -h /server/www -c /dev/null & wait
       """;
@@ -39,11 +40,13 @@ final class ContainerDiskServer {
     return new VolumeBuilder().withName(VOLUME).withNewEmptyDir().endEmptyDir().build();
   }
 
-  static List<Container> containers(String image) {
+  /** With {@code refresh} the node asks the registry even if it has an image of that name. */
+  static List<Container> containers(String image, boolean refresh) {
     return List.of(
         container("install", "/bin/busybox", "cp", "/bin/busybox", BUSYBOX).build(),
-        container("disk", BUSYBOX, "sh", "-c", SERVE)
+        container(CONTAINER, BUSYBOX, "sh", "-c", SERVE)
             .withImage(image)
+            .withImagePullPolicy(refresh ? "Always" : null)
             .withRestartPolicy("Always")
             .build());
   }

@@ -11,12 +11,10 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** Gives a worker pod what it needs to fetch an image. */
 @ApplicationScoped
 public class ImageAccess {
-  private static final String CERTIFICATES = "decant.io/trustedCertificates";
 
   private final CdiSettings cdiSettings;
 
@@ -28,15 +26,9 @@ public class ImageAccess {
   public ImageSource provide(RemoteImage image, HasMetadata requester, WorkerPod pod) {
     String member = ClaimOptions.of(requester).archiveMember().orElse(null);
     if (image.nodePull()) {
-      image
-          .architecture()
-          .ifPresent(architecture -> pod.onNodesWith("kubernetes.io/arch", architecture));
-      String url =
-          pod.containerDisk(
-              image.url().substring("docker://".length()), image.secret().orElse(null));
       return new ImageSource(
           ImageSource.Kind.HTTP,
-          url,
+          pod.containerDisk(image),
           null,
           List.of(),
           List.of(),
@@ -49,14 +41,7 @@ public class ImageAccess {
     }
     List<String> caDirs = new ArrayList<>();
     image.certConfigMap().ifPresent(name -> caDirs.add(pod.configMap(name)));
-    // The ConfigMap is in Decant's namespace, so its text travels in the pod itself.
-    cdiSettings
-        .trustedCertificates()
-        .ifPresent(
-            pem ->
-                caDirs.add(
-                    pod.annotate(Map.of(CERTIFICATES, pem))
-                        .annotationFile(CERTIFICATES, "ca.pem")));
+    cdiSettings.trustedCertificates().ifPresent(_ -> caDirs.add(pod.trustedCertificates()));
     return new ImageSource(
         image.kind(),
         image.url(),

@@ -56,7 +56,7 @@ public class ShortJobs {
       case WorkerState.Succeeded succeeded -> succeeded.report();
       case WorkerState.Failed failed -> throw new Halt(failed.why());
       case WorkerState.Idle idle -> throw new Halt(idle.why());
-      case WorkerState.Running _ ->
+      case WorkerState.Running _, WorkerState.Restarting _ ->
           throw Reason.WORKER_STARTING.halt("Pod " + key + " is running.");
       case WorkerState.Crashed crashed -> {
         // These jobs keep no count of their tries.

@@ -7,10 +7,12 @@ import io.decant.api.Labels;
 import io.decant.api.Meta;
 import io.decant.api.Sizes;
 import io.decant.config.WorkerPodSettings;
+import io.decant.protocol.ImageSource;
 import io.decant.protocol.Job;
 import io.decant.protocol.Volume;
 import io.decant.protocol.Wire;
 import io.decant.runtime.Digests;
+import io.decant.transfer.model.RemoteImage;
 import io.decant.transfer.temporary.TemporaryOwner;
 import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.AffinityBuilder;
@@ -39,6 +41,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +54,9 @@ public final class WorkerPod {
   /** The user that KubeVirt opens disks as. */
   private static final long UID = 107;
 
+  static final String RESTART_IN_PLACE = "OnFailure";
   private static final String SOURCE = "source";
+  private static final String CERTIFICATES = "trusted-certificates";
   private static final String FILES = "/run/decant/";
 
   /** What every worker may keep in its temporary folder. */
@@ -67,6 +72,7 @@ public final class WorkerPod {
   private boolean writes;
   private boolean root;
   private boolean spools;
+  private boolean restartsInPlace;
 
   /** {@code role} becomes the label {@code cdi.kubevirt.io}. */
   public WorkerPod(Key key, String role) {
@@ -115,9 +121,9 @@ public final class WorkerPod {
     return claim("target", claim, false);
   }
 
-  /** Mounts a claim as a consumer would, but changes nothing in it. */
-  public void hold(PersistentVolumeClaim claim) {
-    claim("target", claim, false);
+  /** Mounts a claim as a consumer would, but leaves the owners of its files alone. */
+  public Volume hold(PersistentVolumeClaim claim) {
+    return claim("target", claim, false);
   }
 
   /** Not optional: the pod does not start without it. */
@@ -131,6 +137,26 @@ public final class WorkerPod {
    */
   public String ownSecret(TemporaryOwner owner) {
     return secret(key.name() + "-" + Digests.of(owner.revision()).substring(0, 8));
+  }
+
+  /**
+   * The Secret in which {@link WorkerPods} passes on the cluster's certificates, which no
+   * annotation could hold.
+   */
+  public String trustedCertificates() {
+    String name = "decant-ca-" + UUID.randomUUID();
+    return mount(
+        new VolumeBuilder().withName(CERTIFICATES).withNewSecret().withSecretName(name).endSecret(),
+        FILES + CERTIFICATES,
+        true);
+  }
+
+  /** The name of that Secret, if the pod has one. */
+  static Optional<String> certificatesSecret(Pod pod) {
+    return pod.getSpec().getVolumes().stream()
+        .filter(volume -> volume.getName().equals(CERTIFICATES))
+        .map(volume -> volume.getSecret().getSecretName())
+        .findAny();
   }
 
   public String configMap(String name) {
@@ -150,12 +176,23 @@ public final class WorkerPod {
   }
 
   /** Has the node pull a container disk, and returns the URL at which the pod serves its disk. */
-  public String containerDisk(String image, @Nullable String pullSecret) {
-    imageToServe = image;
-    if (pullSecret != null) {
-      spec.getImagePullSecrets().add(new LocalObjectReference(pullSecret));
-    }
-    return ContainerDiskServer.URL;
+  public String containerDisk(RemoteImage image) {
+    imageToServe = image.url().substring("docker://".length());
+    image
+        .architecture()
+        .ifPresent(name -> spec.getNodeSelector().put(WorkerPodSettings.ARCHITECTURE, name));
+    image
+        .secret()
+        .ifPresent(name -> spec.getImagePullSecrets().add(new LocalObjectReference(name)));
+    return ImageSource.PULLED_DISK;
+  }
+
+  /** The name and digest of the container disk that the pod's node pulled. */
+  public static Optional<String> pulledImage(Pod pod) {
+    return pod.getStatus().getInitContainerStatuses().stream()
+        .filter(status -> status.getName().equals(ContainerDiskServer.CONTAINER))
+        .flatMap(status -> Meta.text(status.getImageID()).stream())
+        .findAny();
   }
 
   public WorkerPod annotate(Map<String, String> more) {
@@ -168,8 +205,9 @@ public final class WorkerPod {
     return this;
   }
 
-  public WorkerPod onNodesWith(String label, String value) {
-    spec.getNodeSelector().put(label, value);
+  /** The kubelet then runs a worker that has failed again, and counts that in the pod's status. */
+  public WorkerPod restartingInPlace(boolean wanted) {
+    restartsInPlace = wanted;
     return this;
   }
 
@@ -205,11 +243,11 @@ public final class WorkerPod {
     if (imageToServe != null) {
       spec.getVolumes().add(ContainerDiskServer.volume());
       spec.setInitContainers(
-          ContainerDiskServer.containers(imageToServe).stream()
+          ContainerDiskServer.containers(imageToServe, job instanceof Job.Mount).stream()
               .map(c -> confine(c, workload))
               .toList());
     }
-    spec.setRestartPolicy("Never");
+    spec.setRestartPolicy(restartsInPlace ? RESTART_IN_PLACE : "Never");
     spec.setAutomountServiceAccountToken(false);
     spec.setEnableServiceLinks(false);
     spec.setTerminationGracePeriodSeconds(5L);
@@ -217,6 +255,7 @@ public final class WorkerPod {
     workload
         .pullSecrets()
         .forEach(name -> spec.getImagePullSecrets().add(new LocalObjectReference(name)));
+    workload.platform().forEach(spec.getNodeSelector()::putIfAbsent);
     Optional.ofNullable(workload.placement().nodeSelector())
         .ifPresent(spec.getNodeSelector()::putAll);
     spec.setTolerations(workload.placement().tolerations());
@@ -264,7 +303,8 @@ public final class WorkerPod {
 
   private Container confine(Container container, WorkerPodSettings workload) {
     container.setImage(Objects.requireNonNullElse(container.getImage(), workload.image()));
-    container.setImagePullPolicy(workload.pullPolicy());
+    container.setImagePullPolicy(
+        Objects.requireNonNullElse(container.getImagePullPolicy(), workload.pullPolicy()));
     container.setResources(
         new ResourceRequirementsBuilder()
             .withLimits(workload.resources().limits())

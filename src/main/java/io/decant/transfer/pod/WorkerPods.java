@@ -92,6 +92,13 @@ public class WorkerPods {
 
   /** A pod that cannot start is replaced once the administrator has changed how pods are made. */
   public WorkerState inspect(Pod pod) {
+    WorkerPod.certificatesSecret(pod)
+        .ifPresent(
+            name ->
+                giveSecret(
+                    pod,
+                    name,
+                    () -> Map.of("ca.pem", cdiSettings.trustedCertificates().orElse(""))));
     WorkerState state =
         WorkerStatusReader.of(
             pod,
@@ -131,8 +138,19 @@ public class WorkerPods {
     return Integer.toHexString(cdiSettings.workload().hashCode());
   }
 
-  /** Makes the one Secret that a pending pod waits for. It goes with the pod. */
-  public void giveSecret(TemporaryOwner owner, Pod pod, Supplier<Map<String, String>> files) {
+  /** Makes the Secret of its own that a pending pod waits for. It goes with the pod. */
+  public void giveSecret(Pod pod, Supplier<Map<String, String>> files) {
+    giveSecret(
+        pod,
+        pod.getSpec().getVolumes().stream()
+            .flatMap(volume -> Stream.ofNullable(volume.getSecret()))
+            .findAny()
+            .orElseThrow()
+            .getSecretName(),
+        files);
+  }
+
+  private void giveSecret(Pod pod, String name, Supplier<Map<String, String>> files) {
     if (!Pods.phase(pod).equals(Pods.PENDING) || Meta.deleting(pod)) {
       return;
     }
@@ -140,14 +158,10 @@ public class WorkerPods {
         new SecretBuilder()
             .withNewMetadata()
             .withNamespace(Meta.namespace(pod))
-            .withName(
-                pod.getSpec().getVolumes().stream()
-                    .flatMap(volume -> Stream.ofNullable(volume.getSecret()))
-                    .findAny()
-                    .orElseThrow()
-                    .getSecretName())
+            .withName(name)
             .withLabels(Labels.COMMON)
-            .addToLabels(Labels.OWNED_BY, owner.uid())
+            .addToLabels(Labels.OWNED_BY, Meta.label(pod, Labels.OWNED_BY).orElseThrow())
+            .addToLabels(Labels.NO_BACKUP, "true")
             .withOwnerReferences(Meta.controlledBy(pod))
             .endMetadata()
             .withStringData(files.get())

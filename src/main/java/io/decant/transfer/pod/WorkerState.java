@@ -44,6 +44,9 @@ public sealed interface WorkerState {
     }
   }
 
+  /** It has failed, and the kubelet will run it again in the same pod. */
+  record Restarting(Outcome.Explained why) implements WorkerState {}
+
   /** No worker will succeed. */
   record Failed(Outcome.Failed why) implements WorkerState {}
 
@@ -51,7 +54,7 @@ public sealed interface WorkerState {
   default String podPhase() {
     return switch (this) {
       case Idle _ -> Pods.PENDING;
-      case Running _ -> Pods.RUNNING;
+      case Running _, Restarting _ -> Pods.RUNNING;
       case Succeeded _ -> Pods.SUCCEEDED;
       case Crashed _, Failed _ -> Pods.FAILED;
     };

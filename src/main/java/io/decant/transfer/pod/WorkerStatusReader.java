@@ -48,11 +48,11 @@ public final class WorkerStatusReader {
    */
   static WorkerState of(Pod pod, Optional<String> warning) {
     PodStatus status = Objects.requireNonNullElse(pod.getStatus(), new PodStatus());
-    Optional<ContainerState> worker =
+    Optional<ContainerStatus> container =
         status.getContainerStatuses().stream()
-            .filter(container -> container.getName().equals(WorkerPod.CONTAINER))
-            .findAny()
-            .map(ContainerStatus::getState);
+            .filter(each -> each.getName().equals(WorkerPod.CONTAINER))
+            .findAny();
+    Optional<ContainerState> worker = container.map(ContainerStatus::getState);
     Optional<ContainerStateTerminated> end = worker.map(ContainerState::getTerminated);
     Optional<Report> last = end.map(ContainerStateTerminated::getMessage).flatMap(Wire::report);
     if (last.isPresent()
@@ -62,6 +62,25 @@ public final class WorkerStatusReader {
     }
     if (Meta.deleting(pod)) {
       return new WorkerState.Idle(Waits.cleanup());
+    }
+    Optional<ContainerStateTerminated> restarting =
+        end.or(
+                () ->
+                    container
+                        .filter(_ -> worker.map(ContainerState::getWaiting).isPresent())
+                        .map(ContainerStatus::getLastState)
+                        .map(ContainerState::getTerminated))
+            .filter(
+                _ ->
+                    WorkerPod.RESTART_IN_PLACE.equals(pod.getSpec().getRestartPolicy())
+                        && !Pods.ended(pod));
+    if (restarting.isPresent()) {
+      Optional<Report> report =
+          restarting.map(ContainerStateTerminated::getMessage).flatMap(Wire::report);
+      return new WorkerState.Restarting(
+          report
+              .<Outcome.Explained>map(fault -> new Outcome.Retry(fault.reason(), sentence(fault)))
+              .orElse(crashed(pod, restarting, report).why()));
     }
     if (last.isPresent() && last.get().state() == Report.State.FAILED) {
       return new WorkerState.Failed(new Outcome.Failed(last.get().reason(), sentence(last.get())));
@@ -105,7 +124,7 @@ public final class WorkerStatusReader {
         .findAny();
   }
 
-  private static WorkerState crashed(
+  private static WorkerState.Crashed crashed(
       Pod pod, Optional<ContainerStateTerminated> end, Optional<Report> last) {
     Instant at =
         end.map(ContainerStateTerminated::getFinishedAt)
@@ -181,11 +200,14 @@ public final class WorkerStatusReader {
             subject + " cannot start: " + waiting.getMessage());
       }
     }
-    // A copy's own key is made just after its pod, so it may be missed for an instant.
+    // A Secret of the pod's own is made just after its pod, so it may be missed for an instant.
     return warning
         // The kubelet has mounted the volumes and made the sandbox since it warned of either.
         .filter(_ -> since(pod, "PodReadyToStartContainers").isEmpty())
-        .filter(message -> !message.contains("secret \"" + Meta.name(pod)))
+        .filter(
+            message ->
+                !message.contains("secret \"" + Meta.name(pod))
+                    && WorkerPod.certificatesSecret(pod).filter(message::contains).isEmpty())
         .map(message -> explain(subject, message))
         .orElse(Reason.WORKER_STARTING.outcome(subject + " is starting."));
   }

@@ -141,6 +141,10 @@ public class WorkerSupervisor {
     if (!Meta.deleting(writer)) {
       transfer.updateWorker(worker -> worker.inPhase(states.getFirst().podPhase()));
     }
+    if (states.getFirst() instanceof WorkerState.Restarting(Outcome.Explained why)) {
+      transfer.update(next -> next.lastFault(TransferRecord.Explanation.of(why)));
+      return why;
+    }
     for (WorkerState state : states) {
       if (state instanceof WorkerState.Failed failed) {
         transfer.updateWorker(worker -> worker.inPhase(Pods.FAILED));

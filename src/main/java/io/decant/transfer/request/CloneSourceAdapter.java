@@ -28,14 +28,20 @@ public class CloneSourceAdapter extends PopulatorAdapter<VolumeCloneSource> {
   private final Grants grants;
 
   @Inject
-  CloneSourceAdapter(CustomResourceCaches resources, LiveReader live, Grants grants) {
-    super(resources.cloneSources(), Reason.CLONE_WITHOUT_SOURCE, TransferKind.CLONE);
+  CloneSourceAdapter(
+      CustomResourceCaches resources, LiveReader live, Grants grants, PopulatorCopies copies) {
+    super(resources.cloneSources(), copies, Reason.CLONE_WITHOUT_SOURCE, TransferKind.CLONE);
     this.live = live;
     this.grants = grants;
   }
 
   @Override
   String namespace(PersistentVolumeClaim claim) {
+    return sourceNamespace(claim);
+  }
+
+  /** Only for a claim that has a {@code dataSourceRef}. */
+  public static String sourceNamespace(PersistentVolumeClaim claim) {
     return Meta.annotation(claim, Annotations.SOURCE_NAMESPACE)
         .or(() -> Meta.text(claim.getSpec().getDataSourceRef().getNamespace()))
         .orElse(Meta.namespace(claim));
@@ -79,7 +85,7 @@ public class CloneSourceAdapter extends PopulatorAdapter<VolumeCloneSource> {
     return Stream.concat(needs.stream(), Request.serviceAccountNeeds(claim).stream()).toList();
   }
 
-  private static Source.Stored origin(VolumeCloneSource populator) {
+  public static Source.Stored origin(VolumeCloneSource populator) {
     TypedName source = populator.getSpec().source();
     return new Source.Stored(
         source.kind().equals("VolumeSnapshot"),

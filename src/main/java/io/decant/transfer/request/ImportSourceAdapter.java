@@ -28,8 +28,8 @@ public class ImportSourceAdapter extends PopulatorAdapter<VolumeImportSource>
   private final Grants grants;
 
   @Inject
-  ImportSourceAdapter(CustomResourceCaches resources, Grants grants) {
-    super(resources.importSources(), Reason.IMPORT_WITHOUT_SOURCE, TransferKind.IMPORT);
+  ImportSourceAdapter(CustomResourceCaches resources, Grants grants, PopulatorCopies copies) {
+    super(resources.importSources(), copies, Reason.IMPORT_WITHOUT_SOURCE, TransferKind.IMPORT);
     this.grants = grants;
   }
 

@@ -14,16 +14,20 @@ import io.decant.transfer.model.TransferKind;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.client.CustomResource;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Builds a request from the populator object that a claim's {@code dataSourceRef} names. */
 abstract class PopulatorAdapter<T extends CustomResource<?, ?>> implements RequestAdapter {
   final Watch<T> populators;
+  private final PopulatorCopies copies;
   private final Reason absent;
   private final TransferKind transferKind;
 
   /** {@code absent} is the reason to wait with until the object exists. */
-  PopulatorAdapter(Watch<T> populators, Reason absent, TransferKind transferKind) {
+  PopulatorAdapter(
+      Watch<T> populators, PopulatorCopies copies, Reason absent, TransferKind transferKind) {
+    this.copies = copies;
     this.populators = populators;
     this.absent = absent;
     this.transferKind = transferKind;
@@ -50,7 +54,7 @@ abstract class PopulatorAdapter<T extends CustomResource<?, ?>> implements Reque
     return key(claim)
         .map(
             key ->
-                view.get(populators, key)
+                find(claim, key, view)
                     .map(found -> Serialization.SERIALIZATION.asJson(found.getSpec()))
                     .orElse(""))
         .map(
@@ -68,7 +72,7 @@ abstract class PopulatorAdapter<T extends CustomResource<?, ?>> implements Reque
     Key key = key(claim).orElseThrow();
     return read(
         claim,
-        view.get(populators, key)
+        find(claim, key, view)
             .orElseThrow(
                 () ->
                     absent.halt("The " + populators.kind() + " " + key + " does not exist yet.")));
@@ -77,6 +81,25 @@ abstract class PopulatorAdapter<T extends CustomResource<?, ?>> implements Reque
   @Override
   public List<Permission> needs(PersistentVolumeClaim claim) {
     return key(claim).isPresent() ? Request.serviceAccountNeeds(claim) : List.of();
+  }
+
+  @Override
+  public Map<String, String> requestCopy(PersistentVolumeClaim claim, CacheView view) {
+    return key(claim)
+        .flatMap(key -> find(claim, key, view))
+        .map(populator -> copies.annotation(claim, populator))
+        .orElse(Map.of());
+  }
+
+  private Optional<T> find(PersistentVolumeClaim claim, Key key, CacheView view) {
+    return view.get(populators, key)
+        .or(
+            () ->
+                copies.read(
+                    claim,
+                    new Key(key.namespace(), transferKind.stagingPrefix() + Meta.uid(claim)),
+                    key,
+                    populators.type()));
   }
 
   Optional<Key> key(PersistentVolumeClaim claim) {

@@ -7,6 +7,7 @@ import io.decant.transfer.model.Source;
 import io.decant.transfer.model.TransferKind;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** One way of asking for a claim to be filled. */
@@ -56,4 +57,11 @@ public interface RequestAdapter {
 
   /** What whoever writes this claim must be entitled to, for this way of asking. */
   List<Permission> needs(PersistentVolumeClaim claim);
+
+  /**
+   * Annotations for the temporary claim, from which the request is read once its object is gone.
+   */
+  default Map<String, String> requestCopy(PersistentVolumeClaim claim, CacheView view) {
+    return Map.of();
+  }
 }

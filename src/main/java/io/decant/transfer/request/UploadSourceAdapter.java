@@ -18,8 +18,8 @@ public class UploadSourceAdapter extends PopulatorAdapter<VolumeUploadSource> {
   private final Grants grants;
 
   @Inject
-  UploadSourceAdapter(CustomResourceCaches resources, Grants grants) {
-    super(resources.uploadSources(), Reason.UPLOAD_WITHOUT_SOURCE, TransferKind.UPLOAD);
+  UploadSourceAdapter(CustomResourceCaches resources, Grants grants, PopulatorCopies copies) {
+    super(resources.uploadSources(), copies, Reason.UPLOAD_WITHOUT_SOURCE, TransferKind.UPLOAD);
     this.grants = grants;
   }
 

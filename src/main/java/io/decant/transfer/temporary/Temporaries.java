@@ -128,6 +128,7 @@ public class Temporaries {
     ObjectMeta metadata = object.getMetadata();
     metadata.getLabels().putAll(Labels.COMMON);
     metadata.getLabels().put(Labels.OWNED_BY, owner.uid());
+    metadata.getLabels().put(Labels.NO_BACKUP, "true");
     metadata
         .getAnnotations()
         .put(Annotations.OWNER, owner.object().getKind() + " " + Meta.key(owner.object()));

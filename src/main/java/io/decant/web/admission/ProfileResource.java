@@ -41,10 +41,11 @@ public class ProfileResource {
   private void complete(WebhookCall review) {
     if (manager.standDown().isEmpty()) {
       try {
-        review.set(
-            defaults.of(
-                Serialization.SERIALIZATION.convertValue(
-                    review.request().path("object"), PersistentVolumeClaim.class)));
+        var claim =
+            Serialization.SERIALIZATION.convertValue(
+                review.request().path("object"), PersistentVolumeClaim.class);
+        claim.getMetadata().setNamespace(review.request().path("namespace").asString(""));
+        review.set(defaults.of(claim));
       } catch (Halt refusal) {
         review.refuse(400, refusal);
       } catch (IllegalArgumentException absurd) {

@@ -73,8 +73,9 @@ public class TokenServlet extends HttpServlet {
         answer = issue(user, requests.group(1), request.getInputStream());
         response.setStatus(201);
       } else {
+        // kubectl apply creates an object only once it has been told that there is none.
         throw new Refused(
-            request.getMethod().equals("POST") ? 404 : 405,
+            requests.matches() ? 405 : 404,
             "An UploadTokenRequest is not stored: it can only be created.");
       }
     } catch (Refused refused) {

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * before that page, until the image needs the place.
  */
 final class DeviceDisk implements Disk {
+  /** A stream does not tell its length, and clearing it by the megabyte would be slow. */
+  private static final int CLEARING_STEP = 16 * MIB;
+
   private final Target target;
   private final OpenFile device;
   private final long size;
@@ -137,8 +140,6 @@ final class DeviceDisk implements Disk {
         writer.writeZeros(0, tailStart);
       }
       zeroedTo = tailStart;
-    } else if (device.punch(0, tailStart)) {
-      zeroedTo = tailStart;
     } else if (target.replace() || unfinished) {
       scrub(0, tailStart);
       zeroedTo = tailStart;
@@ -160,15 +161,21 @@ final class DeviceDisk implements Disk {
   @Override
   public void reserve(long bytes) throws IOException {
     require(bytes);
-    long end = Math.min(Memory.alignUp(bytes, MIB), tailStart);
+    long end = Math.min(Memory.alignUp(bytes, CLEARING_STEP), tailStart);
     if (end > zeroedTo) {
       scrub(zeroedTo, end);
       zeroedTo = end;
     }
   }
 
-  /** Zeroes only what is not zero already, so that a thin device stays thin. */
+  /**
+   * Punches the range, or else zeroes only what is not zero already, so that a thin device stays
+   * thin.
+   */
   private void scrub(long from, long to) throws IOException {
+    if (device.punch(from, to - from)) {
+      return;
+    }
     for (long at = from; at < to; at += MIB) {
       device.read(chunk.clear().limit((int) Math.min(MIB, to - at)), at);
       if (!Memory.isZero(chunk.flip())) {

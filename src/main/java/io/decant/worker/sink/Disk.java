@@ -24,7 +24,7 @@ public interface Disk extends Closeable {
         : FileDisk.forImport(Workspace.inspect(target), target);
   }
 
-  /** For a clone, which keeps its size. Changes nothing yet. */
+  /** For a clone, which keeps its size unless it is given one. Changes nothing yet. */
   static Disk forClone(Target target) throws IOException {
     return target.volume().block()
         ? DeviceDisk.of(target)

@@ -25,7 +25,7 @@ record DiskSizes(long capacity, long growTo) {
   }
 
   static DiskSizes forClone(Target target) {
-    return new DiskSizes(claimed(target), 0);
+    return new DiskSizes(claimed(target), target.diskBytes());
   }
 
   private static long claimed(Target target) {

@@ -1,5 +1,7 @@
 package io.decant.worker.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.decant.protocol.ImageSource;
 import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.FileSource;
@@ -65,6 +67,14 @@ public interface Origin {
     Http.Request request = request(source, http);
     return journal -> {
       var file = new HttpSource(http, request, false);
+      if (source.url().equals(ImageSource.PULLED_DISK)) {
+        var environment =
+            new Http.Request(
+                Urls.parse(ImageSource.PULLED_ENVIRONMENT), Map.of(), Credentials.NONE);
+        progress.labels(
+            Registry.labels(
+                new String(http.document(environment, 1 << 20), UTF_8).lines().toList()));
+      }
       return opened(ParallelRanges.over(file), file.contentType(), journal, progress);
     };
   }

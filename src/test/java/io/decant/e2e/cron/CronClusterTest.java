@@ -28,6 +28,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.time.Instant;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
@@ -92,6 +93,11 @@ class CronClusterTest {
     String latest = cron.awaitImportAfter(old);
     assertThat(cron.dataSource().getSpec().source().pvc().name()).isEqualTo(latest);
 
+    assertThat(cron.resource().require().status().currentImports())
+        .extracting(DataImportCron.Import::dataVolume)
+        .containsExactly(latest);
+    assertThat(Instant.parse(new Claim(sandbox, latest, false).annotation(Annotations.LAST_USE)))
+        .isAfter(Instant.parse(new Claim(sandbox, old, false).annotation(Annotations.LAST_USE)));
     sandbox.awaitEvent("os", "ImportInUse");
     assertThat(cron.dataVolumes()).contains(old, latest);
     held.allow(TestStorage.Operation.PROVISION);

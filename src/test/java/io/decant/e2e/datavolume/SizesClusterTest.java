@@ -24,9 +24,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The sizes that DataVolumes get, asked for or not. */
@@ -121,5 +123,101 @@ class SizesClusterTest {
 
     disk.assertIn(files, last);
     assertThat(Claims.capacityBytes(last.get())).isEqualTo(Claims.capacityBytes(first.get()));
+  }
+
+  /** KubeVirt sizes a disk from its claim and, if that is less, from the room in its filesystem. */
+  @Test
+  void equalDisksGetEqualClaimsWhoseVolumesHaveAllThatRoom(Sandbox sandbox) {
+    String xfs = sandbox.localClass(Map.of("plugin", "image", "fsType", "xfs"), _ -> {});
+    String foreign =
+        TestStorage.in(
+                sandbox,
+                TestStorage.awaitingConsumer()
+                    .andThen(other -> other.setParameters(Map.of("fsType", "ext4"))))
+            .name();
+    Claim[] claims =
+        Stream.of("decant-local", "decant-image", xfs, foreign)
+            .map(
+                name ->
+                    Dv.create(
+                            sandbox,
+                            name,
+                            "source: {blank: {}}, "
+                                + storage(name, "256Mi", "volumeMode: Filesystem"))
+                        .claim())
+            .toArray(Claim[]::new);
+    long required = Sizes.required(256 << 20, 0.06);
+    assertThat(claims)
+        .allSatisfy(claim -> assertThat(Claims.requestedBytes(claim.get())).isEqualTo(required));
+    assertThat(
+            sandbox.shell().mount(claims).run("df -B1 --output=avail /mnt/* | tail -n+2").lines())
+        .hasSize(4)
+        .allSatisfy(room -> assertThat(Long.parseLong(room.strip())).isGreaterThan(required));
+    assertThat(Claims.capacityBytes(claims[3].get()))
+        .as("the volume has room for a journal")
+        .isEqualTo(Sizes.withJournal(256 << 20));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"decant-local, Filesystem", "decant-image, Filesystem", "decant-local, Block"})
+  void theLastMebibyteArrivesInEveryClassAndMode(
+      String className, String mode, Sandbox sandbox, FileServer server) {
+    Claim source =
+        Dv.create(
+                sandbox,
+                "source",
+                fromUrl(server.serve("disk", disk.bytes()))
+                    + storage(className, "4Mi", "volumeMode: " + mode),
+                NOW)
+            .awaitFilled();
+    Claim[] clones =
+        Stream.of("decant-local Filesystem", "decant-image Filesystem", "decant-local Block")
+            .map(
+                kind ->
+                    Dv.create(
+                            sandbox,
+                            kind.toLowerCase(Locale.ROOT).replace(' ', '-'),
+                            fromClaim(source)
+                                + storage(
+                                    kind.split(" ", -1)[0],
+                                    "4Mi",
+                                    "volumeMode: " + kind.split(" ", -1)[1]))
+                        .claim())
+            .toArray(Claim[]::new);
+    assertThat(
+            sandbox
+                .shell()
+                .mountReadOnly(clones)
+                .run(
+                    "for disk in /mnt/*/disk.img /mnt/*block; do sha256sum <$disk | cut -c-64; done")
+                .lines())
+        .hasSize(3)
+        .containsOnly(disk.checksum());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"copy", "csi-clone", "snapshot"})
+  void aCloneIntoALargerDataVolumeGetsALargerDisk(
+      String strategy, Sandbox sandbox, FileServer server) {
+    String className = TestStorage.in(sandbox, TestStorage.preferring(strategy)).name();
+    Claim source =
+        Dv.create(
+                sandbox,
+                "source",
+                fromUrl(server.serve("disk", disk.bytes())) + storage(className, "8Mi"))
+            .awaitFilled();
+    Dv larger = Dv.create(sandbox, "larger", fromClaim(source) + storage(className, "32Mi"));
+    Claim clone = larger.awaitFilled();
+    assertThat(Meta.annotations(larger.get())).containsEntry(Annotations.CLONE_TYPE, strategy);
+    assertThat(
+            sandbox
+                .shell()
+                .mountReadOnly(source, clone)
+                .run(
+                    "stat -c %s /mnt/source/disk.img /mnt/larger/disk.img; "
+                        + Disk.checksumScript(clone))
+                .lines())
+        .containsExactly("" + (8 << 20), "" + (32 << 20), disk.checksum());
+    Leaks.awaitNone(clone);
   }
 }

@@ -14,4 +14,11 @@ public final class Kubectl {
         .lines()
         .toList();
   }
+
+  /**
+   * Runs a script with kubectl in it, and returns all that it printed, whether or not it failed.
+   */
+  public static String output(String script, String... arguments) {
+    return Host.run(Path.of("."), "{\n" + script + "\n} 2>&1 || true", arguments);
+  }
 }

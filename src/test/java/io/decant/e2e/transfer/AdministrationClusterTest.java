@@ -6,6 +6,7 @@ import static io.decant.e2e.support.Transfers.follow;
 import static io.decant.e2e.support.Transfers.importing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.decant.api.Annotations;
 import io.decant.api.Cdi;
@@ -21,6 +22,7 @@ import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.FileServer;
 import io.decant.e2e.support.History;
 import io.decant.e2e.support.Host;
+import io.decant.e2e.support.Kubectl;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Shell;
@@ -123,6 +125,7 @@ class AdministrationClusterTest {
               spec -> {
                 assertThat(spec.getNodeName()).isEqualTo(Cluster.nodeB());
                 assertThat(spec.getPriority()).isEqualTo(7);
+                assertThat(spec.getNodeSelector()).containsEntry("kubernetes.io/os", "linux");
                 assertThat(spec.getTolerations())
                     .anyMatch(toleration -> "storage".equals(toleration.getKey()));
                 assertThat(spec.getImagePullSecrets())
@@ -251,6 +254,14 @@ class AdministrationClusterTest {
           assertThat(golden.pods()).isEmpty();
           assertThat(tenant.pods()).isEmpty();
         });
+
+    // Asking for a grant takes the rights themselves.
+    assertThatThrownBy(
+            () -> planted.getFirst().annotateAs(user.client(), Annotations.GRANT, "renew"))
+        .hasMessageContaining("may not use");
+    Kubectl.output(
+        "kubectl -n $1 annotate datavolume volume decant.io/grant=renew", tenant.namespace());
+    volume.awaitFilled();
   }
 
   @Test
