@@ -102,7 +102,9 @@ public class DataSourceReconciler implements Reconciler {
       if (Meta.label(dataSource, DataImportCron.LABEL).isEmpty()) {
         sources.find(origin, view).ifPresent(source -> inheritLabels(dataSource, source, patch));
       }
-      ready = Condition.of(before, "Ready", true, "Ready", "The source can be cloned.");
+      // Programs learn from the time that another source is ready.
+boolean moved = dataSource.getStatus() != null && !resolved.equals(dataSource.getStatus().source());
+ready = Condition.of(moved ? null : before, "Ready", true, "Ready", "The source can be cloned.");
     } catch (Halt halt) {
       String reason =
           halt.outcome().is(Reason.CLONE_WITHOUT_SOURCE) ? "NotFound" : halt.outcome().reason();

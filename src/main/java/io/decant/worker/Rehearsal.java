@@ -50,12 +50,12 @@ final class Rehearsal {
     for (Volume source : List.of(disk, tree)) {
       rehearsal.run(new Job.MeasureVolume(source));
       rehearsal.run(new Job.Copy(source, rehearsal.target(), false));
-      rehearsal.send(source);
-    }
+      rehearsal.send(source); }
+Files.createFile(Path.of(arguments[0], "finished"));
   }
 
   private Volume load(byte[] file, Job.Content content) throws IOException {
-    try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+    try (var server = new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"))) {
       Future<?> served = Background.threads("server", 1).submit(() -> serve(server, file));
       var source =
           new ImageSource(
