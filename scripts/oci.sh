@@ -5,7 +5,10 @@
 LAYER_TIME=2026-01-01T00:00:00Z
 
 pack_layer() { # folder, layer.tar
-  tar -C "$1" --sort=name --mtime="$LAYER_TIME" --owner=0 --group=0 --numeric-owner --mode=go+rX,go-w -cf "$2.part" .
+  local tar=(tar -C "$1" --sort=name --mtime="$LAYER_TIME" --owner=0 --group=0 --numeric-owner -f "$2.part")
+  "${tar[@]}" --mode=go+rX,go-w --anchored --exclude=./tmp -c .
+  # Everyone may write there, for engines that mount nothing over it.
+  [[ ! -d $1/tmp ]] || "${tar[@]}" --mode=1777 --no-recursion -r ./tmp
   openssl dgst -sha256 -r "$2.part" | cut -d' ' -f1 >"$2.sha256"
   mv "$2.part" "$2"
 }

@@ -103,8 +103,10 @@ public class DataSourceReconciler implements Reconciler {
         sources.find(origin, view).ifPresent(source -> inheritLabels(dataSource, source, patch));
       }
       // Programs learn from the time that another source is ready.
-boolean moved = dataSource.getStatus() != null && !resolved.equals(dataSource.getStatus().source());
-ready = Condition.of(moved ? null : before, "Ready", true, "Ready", "The source can be cloned.");
+      boolean moved =
+          dataSource.getStatus() != null && !resolved.equals(dataSource.getStatus().source());
+      ready =
+          Condition.of(moved ? null : before, "Ready", true, "Ready", "The source can be cloned.");
     } catch (Halt halt) {
       String reason =
           halt.outcome().is(Reason.CLONE_WITHOUT_SOURCE) ? "NotFound" : halt.outcome().reason();

@@ -2,6 +2,7 @@ package io.decant.datavolume;
 
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
+import io.decant.api.Condition;
 import io.decant.api.DataVolume;
 import io.decant.api.Key;
 import io.decant.api.Meta;
@@ -173,6 +174,24 @@ public class DataVolumeReconciler implements Reconciler {
       boolean over = phase.equals(DataVolume.SUCCEEDED) || phase.equals(DataVolume.FAILED);
       events.normal(
           volume, over ? verb + phase : phase, "The DataVolume's phase is " + phase + ".");
+      if (phase.equals(DataVolume.SUCCEEDED) && !DataVolumeSources.named(volume)) {
+        events.normal(
+            volume, "ExternalPopulationSucceeded", "The claim was filled from its data source.");
+      }
+    }
+    Condition.find(status.conditions(), "Bound")
+        .filter(
+            bound ->
+                !Condition.find(volume.status().conditions(), "Bound").equals(Optional.of(bound)))
+        .ifPresent(bound -> announce(volume, bound));
+  }
+
+  private void announce(DataVolume volume, Condition bound) {
+    String reason = String.valueOf(bound.reason());
+    switch (reason) {
+      case "Pending", "Bound" -> events.normal(volume, reason, String.valueOf(bound.message()));
+      case "ClaimLost" -> events.warning(volume, "ErrClaimLost", String.valueOf(bound.message()));
+      default -> {}
     }
   }
 }

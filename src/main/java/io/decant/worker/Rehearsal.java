@@ -50,8 +50,9 @@ final class Rehearsal {
     for (Volume source : List.of(disk, tree)) {
       rehearsal.run(new Job.MeasureVolume(source));
       rehearsal.run(new Job.Copy(source, rehearsal.target(), false));
-      rehearsal.send(source); }
-Files.createFile(Path.of(arguments[0], "finished"));
+      rehearsal.send(source);
+    }
+    Files.createFile(Path.of(arguments[0], "finished"));
   }
 
   private Volume load(byte[] file, Job.Content content) throws IOException {

@@ -3,11 +3,14 @@ package io.decant.transfer.status;
 import io.decant.api.Annotations;
 import io.decant.kube.write.EventRecorder;
 import io.decant.reconcile.Reason;
+import io.decant.transfer.model.TransferKind;
 import io.decant.transfer.model.TransferRecord;
+import io.decant.transfer.model.TransferState;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
+import java.util.Optional;
 
 /** What events say of a transfer's record. */
 @ApplicationScoped
@@ -35,6 +38,9 @@ public class TransferEvents {
   public void announce(PersistentVolumeClaim claim, TransferRecord record) {
     warn(claim, record);
     TransferRecord.Explanation status = record.status();
+    if (status != null) {
+      upstreamReason(record).ifPresent(reason -> events.warning(claim, reason, status.message()));
+    }
     if (status != null && record.state().over()) {
       String reason = record.kind().verb() + record.state().text();
       if (record.succeeded()) {
@@ -43,6 +49,16 @@ public class TransferEvents {
         events.warning(claim, reason, status.message());
       }
     }
+  }
+
+  /** Programs such as Forklift know these events only by the reasons of KubeVirt's importer. */
+  private static Optional<String> upstreamReason(TransferRecord record) {
+    if (record.isBecause(Reason.TARGET_IN_USE)) {
+      return Optional.of(record.kind().verb() + Reason.TARGET_IN_USE.text());
+    }
+    boolean workerFailed = record.state() == TransferState.ERROR && record.lastFault() != null;
+    return Optional.of("ErrImportFailed")
+        .filter(_ -> workerFailed && record.kind() == TransferKind.IMPORT);
   }
 
   public void warnAlreadyFilled(HasMetadata about, String remedy) {

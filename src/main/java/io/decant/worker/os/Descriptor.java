@@ -21,16 +21,21 @@ public abstract sealed class Descriptor implements Closeable permits OpenFile, D
   static final int NOFOLLOW = ARM ? 0x8000 : 0x20000;
   private static final int CLOSE_ON_EXEC = 0x80000;
   private static final int SET_ID = 06000;
+  private static final int CIFS_MAGIC = 0xFF534D42;
+  private static final int SMB2_MAGIC = 0xFE534D42;
 
   private static final Native OPENAT = C.function("openat");
   private static final Native CLOSE = C.function("close");
   private static final Native FSYNC = C.function("fsync");
+  private static final Native FSTATFS = C.function("fstatfs");
   private static final Native FCHMOD = C.function("fchmod");
   private static final Native FCHOWN = C.function("fchown");
   private static final Native FUTIMENS = C.function("futimens");
   private static final Native GETEUID = C.function("geteuid");
   private static final ThreadLocal<ByteBuffer> TIMES =
       ThreadLocal.withInitial(() -> Memory.struct(32));
+  private static final ThreadLocal<ByteBuffer> STATFS =
+      ThreadLocal.withInitial(() -> Memory.struct(120));
 
   private final String name;
   private int fd;
@@ -63,12 +68,31 @@ public abstract sealed class Descriptor implements Closeable permits OpenFile, D
     return Objects.requireNonNull(Stat.find(fd, "", name));
   }
 
+  public final boolean isOnSmb() {
+    ByteBuffer statfs = STATFS.get();
+    return FSTATFS.callInt(fd, Memory.address(statfs)) == 0
+        && (statfs.getInt(0) == CIFS_MAGIC || statfs.getInt(0) == SMB2_MAGIC);
+  }
+
   public final void sync() throws OsError {
     check(FSYNC.callInt(fd), "sync");
   }
 
   public final void setMode(int mode) throws OsError {
-    check(FCHMOD.callInt(fd, mode), "set the mode of");
+    checkAsOwner(FCHMOD.callInt(fd, mode), "set the mode of", name);
+  }
+
+  /**
+   * For what only a file's owner may do. SMB shows every file as the mount's user's, even one that
+   * this worker has just made, and then the mount's options decide the mode.
+   */
+  final void checkAsOwner(long result, String verb, String path) throws OsError {
+    if (result < 0) {
+      OsError refusal = OsError.last(verb, path);
+      if (!refusal.is(OsError.EPERM) || !isOnSmb()) {
+        throw refusal;
+      }
+    }
   }
 
   /**
@@ -83,7 +107,7 @@ public abstract sealed class Descriptor implements Closeable permits OpenFile, D
     }
     ExtendedAttributes.write(parent, name, shownAs, from.extended());
     setMode(withOwner || this instanceof Directory ? from.mode() : from.mode() & ~SET_ID);
-    check(FUTIMENS.callInt(fd, times(from)), "set the time of");
+    checkAsOwner(FUTIMENS.callInt(fd, times(from)), "set the time of", this.name);
   }
 
   static long times(Stat.Attributes from) {

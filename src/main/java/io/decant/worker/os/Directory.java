@@ -179,7 +179,7 @@ public final class Directory extends Descriptor {
 
   public void setTime(String name, Stat.Attributes from) throws OsError {
     int result = UTIMENSAT.callInt(fd(), Names.first(name), times(from), NOFOLLOW_LINK);
-    check(result, "set the time of", name);
+    checkAsOwner(result, "set the time of", path(name));
   }
 
   /** False if permissions or the mount forbid it. Throws if the filesystem itself has failed. */

@@ -49,7 +49,8 @@ public final class OpenFile extends Descriptor {
 
   /** Switches direct I/O, which needs whole pages, on or off. False if that is not possible. */
   public boolean bypassCache(boolean bypass) {
-    return FCNTL.callInt(fd(), SET_FLAGS, bypass ? DIRECT : 0) == 0;
+    // SMB's client accepts the switch on an open file, and then refuses to write.
+    return !(bypass && isOnSmb()) && FCNTL.callInt(fd(), SET_FLAGS, bypass ? DIRECT : 0) == 0;
   }
 
   public long size() throws OsError {

@@ -35,6 +35,9 @@ public final class TreeReader {
 
   private final Directory root;
 
+  /** With {@code noserverino}, SMB's client makes up a new number when it looks a name up again. */
+  private final boolean stableInodes;
+
   /** Only files with links still to come, which keeps it small. */
   private final Map<Long, Linked> linkedByInode = new HashMap<>();
 
@@ -51,6 +54,7 @@ public final class TreeReader {
 
   public TreeReader(Directory root) {
     this.root = root;
+    this.stableInodes = !root.isOnSmb();
   }
 
   public Survey survey() throws IOException {
@@ -78,9 +82,9 @@ public final class TreeReader {
     }
   }
 
-  private static long fingerprintOf(String path, Stat stat) {
+  private long fingerprintOf(String path, Stat stat) {
     long mixed = Mixer.mix(path.hashCode());
-    mixed = Mixer.mix(mixed + stat.inode());
+    mixed = Mixer.mix(mixed + (stableInodes ? stat.inode() : 0));
     mixed = Mixer.mix(mixed + stat.size());
     mixed = Mixer.mix(mixed + stat.attributes().modifiedSeconds());
     mixed = Mixer.mix(mixed + stat.attributes().modifiedNanos());

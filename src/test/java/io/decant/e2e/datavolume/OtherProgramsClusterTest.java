@@ -168,6 +168,7 @@ class OtherProgramsClusterTest {
         Dv.create(
             sandbox, "clone", Dv.fromClaim(source) + Dv.storage("decant-local", "64Mi"), Dv.NOW);
     assertThat(clone.awaitCondition("Running", "Completed").message()).startsWith("Clone Complete");
+    assertThat(sandbox.awaitEvent("clone", "Bound").getMessage()).isEqualTo("PVC clone Bound");
     assertThat(Meta.labels(clone.get())).containsOnlyKeys(INSTANCE_TYPE);
 
     sandbox.claim("plain").on(Cluster.nodeA()).create();
@@ -249,6 +250,7 @@ class OtherProgramsClusterTest {
             now -> now.getRestartCount() > 0 && now.getLastState().getTerminated() != null);
     assertThat(worker.getLastState().getTerminated().getMessage()).contains("ChecksumError");
     assertThat(volume.get().status().phase()).isEqualTo("ImportInProgress");
+    volume.claim().awaitEvent("ErrImportFailed");
     image.set(disk);
     disk.assertIn(volume.awaitFilled());
   }
