@@ -19,7 +19,7 @@ class ContainerNodeSystemTest {
         mkdir a dev; echo content >a/image; truncate -s 1M a/image
         unshare --mount bash -ec '
           mount -t tmpfs none dev; cp -a /dev/{null,random,urandom,loop-control} dev; mount -n --bind dev /dev
-          "$0/bin/java" -cp "$1" "$2" "$PWD"; head -1 links/a; losetup -d links/a' "$@"
+          "$0/bin/java" -cp "$1" "$2" "$PWD"; head -1 links/a; losetup -d "$(readlink links/a)"; rm links/a' "$@"
         """,
                 System.getProperty("java.home"),
                 System.getProperty("java.class.path")

@@ -138,9 +138,10 @@ class PublishedFilesClusterTest {
         load(
                 "unpacked",
                 server.serve("archive", archive),
-                "contentType: archive, ",
+                "contentType: archive, preallocation: true, ",
                 Annotations.PRESERVE_OWNERSHIP + ": 'true'")
             .awaitFilled();
+    assertThat(Meta.annotations(unpacked.get())).doesNotContainKey(Annotations.PREALLOCATED);
     Claim plain = Transfers.copying(archiveClaim("plain"), unpacked).create();
     Claim copy =
         Transfers.copying(archiveClaim("copy").on(Cluster.nodeB()), unpacked)

@@ -10,6 +10,7 @@ import io.decant.kube.cache.ClaimMounts;
 import io.decant.kube.write.EventRecorder;
 import io.decant.kube.write.Writes;
 import io.decant.local.claim.SharedPools;
+import io.decant.protocol.Job;
 import io.decant.protocol.Report;
 import io.decant.protocol.Target;
 import io.decant.reconcile.Outcome;
@@ -249,6 +250,7 @@ public class WorkerSupervisor {
   }
 
   private boolean preallocates(PhaseContext context) {
-    return Objects.requireNonNullElse(context.request().preallocate(), cdiSettings.preallocates());
+    return context.request().content() != Job.Content.ARCHIVE
+        && Objects.requireNonNullElse(context.request().preallocate(), cdiSettings.preallocates());
   }
 }

@@ -99,7 +99,8 @@ public final class ClaimProjection {
   private void putWorker(TransferRecord record) {
     WorkerStatus worker = record.worker();
     // Scripts and virtctl take this phase for the claim's, so it ends only with the transfer.
-    boolean retried = Pods.FAILED.equals(worker.phase()) && !record.state().over();
+    boolean replacing = Pods.PENDING.equals(worker.phase()) && worker.restarts() > 0;
+    boolean retried = (replacing || Pods.FAILED.equals(worker.phase())) && !record.state().over();
     put(
         Annotations.POD_PHASE,
         record.succeeded() ? Pods.SUCCEEDED : retried ? Pods.RUNNING : worker.phase());

@@ -92,7 +92,9 @@ class ReasonsClusterTest {
       server.serve("disk", disk.bytes());
       disk.assertIn(sized.awaitFilled());
       disk.assertIn(unsized.awaitFilled());
-      assertThat(claims.changes("sized", Annotations.POD_PHASE)).doesNotContain("Failed");
+      assertThat(claims.changes("sized", Annotations.POD_PHASE))
+          .doesNotContain("Failed")
+          .containsOnlyOnce("Running");
     }
   }
 
