@@ -66,7 +66,13 @@ public class ClaimCreator {
   PersistentVolumeClaim make(DataVolume volume, CacheView view) {
     StorageChoice storage =
         StorageChoice.of(
-            volume.getSpec(), caches.classes().list(), profiles::modes, caches.volumes()::list);
+            volume.getSpec(),
+            caches.classes().list(),
+            profiles::modes,
+            () -> {
+              view.followFreeVolumes();
+              return caches.volumes().list();
+            });
     PersistentVolumeClaim claim =
         reservedVolume(volume)
             .map(reserved -> onReserved(volume, storage, reserved))

@@ -214,11 +214,13 @@ class HttpTest {
     assertThat(server.requests()).isEmpty();
   }
 
-  @Test
-  void aPrivateAuthorityAndAProxyServeFilesAndRegistries() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"http", "https"})
+  void aPrivateAuthorityAndAProxyServeFilesAndRegistries(String scheme) throws IOException {
     TestAuthority authority = TestAuthority.create(fixture, "ours", "127.0.0.1");
     try (var origin = new ImageServer("127.0.0.1", authority);
-        var proxy = new ImageServer()) {
+        var proxy =
+            scheme.equals("https") ? new ImageServer("127.0.0.1", authority) : new ImageServer()) {
       origin.answer(exchange -> exchange.file(bytes));
       proxy.answer(
           exchange -> {
@@ -234,7 +236,7 @@ class HttpTest {
               exchange.relayTo(server.host(), "GET /proxied HTTP/1.1\r\n\r\n");
             }
           });
-      String via = "http://user:secret@" + proxy.host();
+      String via = scheme + "://user:secret@" + proxy.host();
       fixture
           .load(
               http(origin.url("/"))
@@ -249,7 +251,7 @@ class HttpTest {
           .willRetry("TlsError", "not trusted");
       assertThat(proxy.requests()).isEmpty();
 
-      fixture.load(http(server.url("/")).proxy(via, "")).holds(disk);
+      fixture.load(http(server.url("/")).trusting(authority.trusted()).proxy(via, "")).holds(disk);
       assertThat(server.requests())
           .extracting(ImageServer.Exchange::target)
           .containsExactly("/proxied");
@@ -281,6 +283,11 @@ class HttpTest {
       fixture
           .load(http(origin.url("/")).trusting(authority.trusted()))
           .willRetry("TlsError", "not trusted");
+      String via = "https://user:secret@" + origin.host();
+      fixture
+          .load(http(server.url("/")).trusting(authority.trusted()).proxy(via, ""))
+          .willRetry("TlsError", "for https://" + origin.host() + " is not trusted");
+      assertThat(origin.requests()).isEmpty();
     }
   }
 

@@ -12,6 +12,11 @@ public interface CacheView {
   /** Asks to be woken when the object changes, appears, is mounted or is warned about. */
   void follow(String kind, Key key);
 
+  /** Asks to be woken when a PersistentVolume that no claim has appears or changes. */
+  default void followFreeVolumes() {
+    follow(CacheViews.FREE_VOLUME, CacheViews.ANY);
+  }
+
   default <T extends HasMetadata> Optional<T> get(Watch<T> watch, Key key) {
     follow(watch.kind(), key);
     return watch.get(key);

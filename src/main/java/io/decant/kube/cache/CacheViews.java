@@ -32,6 +32,8 @@ import java.util.Set;
  */
 @ApplicationScoped
 public class CacheViews {
+  static final String FREE_VOLUME = "FreePersistentVolume";
+  static final Key ANY = new Key("", "");
   private static final String CLAIM = PersistentVolumeClaim.class.getSimpleName();
 
   private record Topic(String kind, Key key) {}
@@ -72,6 +74,7 @@ public class CacheViews {
       case Pod pod -> Pods.claims(pod).forEach(claim -> wake(CLAIM, claim));
       case PersistentVolume volume when volume.getSpec().getClaimRef() != null ->
           wake(CLAIM, key(volume.getSpec().getClaimRef()));
+      case PersistentVolume _ -> wake(FREE_VOLUME, ANY);
       case Event event ->
           wake(String.valueOf(event.getInvolvedObject().getKind()), key(event.getInvolvedObject()));
       case StorageClass _,

@@ -56,6 +56,9 @@ public class TransferEvents {
     if (record.isBecause(Reason.TARGET_IN_USE)) {
       return Optional.of(record.kind().verb() + Reason.TARGET_IN_USE.text());
     }
+    if (record.isBecause(Reason.CLONE_VALIDATION_FAILED)) {
+      return Optional.of(Reason.ERR_INCOMPATIBLE_PVC.text());
+    }
     boolean workerFailed = record.state() == TransferState.ERROR && record.lastFault() != null;
     return Optional.of("ErrImportFailed")
         .filter(_ -> workerFailed && record.kind() == TransferKind.IMPORT);

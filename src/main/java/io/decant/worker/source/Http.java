@@ -11,6 +11,7 @@ import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
 import java.net.PasswordAuthentication;
 import java.net.Proxy;
+import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
 import java.net.URL;
 import java.net.UnknownHostException;
@@ -18,6 +19,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -44,6 +46,7 @@ final class Http {
   private final RetryPolicy retryPolicy;
   private final Progress progress;
   private final Cookies cookies = new Cookies();
+  private final Map<String, SocketAddress> relays = new HashMap<>();
   private @Nullable SSLSocketFactory tls;
 
   /**
@@ -242,20 +245,37 @@ final class Http {
   private HttpURLConnection open(URL url) throws IOException {
     Optional<URL> proxy = Proxies.choose(settings.proxy(), url);
     var connection =
-        (HttpURLConnection) url.openConnection(proxy.map(Http::via).orElse(Proxy.NO_PROXY));
+        (HttpURLConnection)
+            url.openConnection(proxy.isPresent() ? via(proxy.get()) : Proxy.NO_PROXY);
     proxy.map(URL::getUserInfo).map(ProxyLogin::new).ifPresent(connection::setAuthenticator);
     if (connection instanceof HttpsURLConnection secure) {
-      if (tls == null) {
-        tls = Tls.sockets(settings.caDirs(), settings.insecure());
-      }
-      secure.setSSLSocketFactory(tls);
+      secure.setSSLSocketFactory(tls());
     }
     return connection;
   }
 
-  private static Proxy via(URL proxy) {
-    int port = proxy.getPort() < 0 ? proxy.getDefaultPort() : proxy.getPort();
-    return new Proxy(Proxy.Type.HTTP, InetSocketAddress.createUnresolved(proxy.getHost(), port));
+  private synchronized SSLSocketFactory tls() throws IOException {
+    if (tls == null) {
+      tls = Tls.sockets(settings.caDirs(), settings.insecure());
+    }
+    return tls;
+  }
+
+  private synchronized Proxy via(URL proxy) throws IOException {
+    SocketAddress address =
+        proxy.getProtocol().equals("https")
+            ? relays.get(Urls.origin(proxy))
+            : InetSocketAddress.createUnresolved(proxy.getHost(), Urls.port(proxy));
+    if (address == null) {
+      SSLSocketFactory sockets = tls();
+      try {
+        address = TlsProxyRelay.start(proxy, sockets, retryPolicy.stall());
+      } catch (IOException e) {
+        throw networkFault(proxy, e);
+      }
+      relays.put(Urls.origin(proxy), address);
+    }
+    return new Proxy(Proxy.Type.HTTP, address);
   }
 
   /** Answers a proxy's challenge, once, and never a server's. */

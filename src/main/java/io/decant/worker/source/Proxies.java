@@ -23,11 +23,7 @@ final class Proxies {
         return Optional.empty();
       }
     }
-    URL chosen = Urls.parse(proxy.contains("://") ? proxy : "http://" + proxy.strip());
-    if (!chosen.getProtocol().equals("http")) {
-      throw Urls.invalid(proxy, "a proxy must be reached by http://, also for HTTPS sources");
-    }
-    return Optional.of(chosen);
+    return Optional.of(Urls.parse(proxy.contains("://") ? proxy : "http://" + proxy.strip()));
   }
 
   private static boolean matches(String entry, URL url) {
@@ -35,9 +31,8 @@ final class Proxies {
     if (entry.contains("/")) {
       return isInNetwork(host, entry);
     }
-    int port = url.getPort() < 0 ? url.getDefaultPort() : url.getPort();
     String name = entry.replaceFirst("^\\*?\\.", "");
-    String withPort = host + ":" + port;
+    String withPort = host + ":" + Urls.port(url);
     return entry.equals("*")
         || host.equals(name)
         || host.equals("[" + name + "]")

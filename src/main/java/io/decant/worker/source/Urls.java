@@ -87,8 +87,11 @@ public final class Urls {
   }
 
   static String origin(URL url) {
-    int port = url.getPort() < 0 ? url.getDefaultPort() : url.getPort();
-    return url.getProtocol() + "://" + url.getHost().toLowerCase(Locale.ROOT) + ":" + port;
+    return url.getProtocol() + "://" + url.getHost().toLowerCase(Locale.ROOT) + ":" + port(url);
+  }
+
+  static int port(URL url) {
+    return url.getPort() < 0 ? url.getDefaultPort() : url.getPort();
   }
 
   /** Percent-encodes all but letters, digits and the characters in {@code kept}. */

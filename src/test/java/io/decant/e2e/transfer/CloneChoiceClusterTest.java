@@ -52,6 +52,7 @@ class CloneChoiceClusterTest {
             .create();
 
     assertThat(small.awaitEvent("CloneValidationFailed").getMessage()).contains("32Mi", "64Mi");
+    small.awaitEvent("ErrIncompatiblePVC");
     assertThat(classless.awaitEvent("ErrClaimNotValid").getMessage()).contains("storage class");
     assertThat(misspelt.awaitEvent("ErrClaimNotValid").getMessage()).contains("absent");
     unset.awaitAnnotation(Annotations.REASON, "NoStorageClass");
