@@ -15,9 +15,11 @@
   <variable name="http.host" defaultValue="*"/>
   <variable name="http.port" defaultValue="9080"/>
   <variable name="https.port" defaultValue="9443"/>
-  <httpEndpoint id="defaultHttpEndpoint" host="${http.host}" httpPort="${http.port}" httpsPort="${https.port}"/>
+  <httpEndpoint id="defaultHttpEndpoint" host="${http.host}" httpPort="${http.port}" httpsPort="${https.port}" httpOptionsRef="apiServer"/>
   <variable name="webhook.port" defaultValue="-1"/>
-  <httpEndpoint id="webhook" host="${http.host}" httpPort="-1" httpsPort="${webhook.port}"/>
+  <httpEndpoint id="webhook" host="${http.host}" httpPort="-1" httpsPort="${webhook.port}" httpOptionsRef="apiServer"/>
+  <!-- The API server keeps an idle connection for 90 s, and fails a POST if this side closes first. -->
+  <httpOptions id="apiServer" persistTimeout="120s"/>
   <!-- The API server's proxy proves itself with a certificate, which no other caller needs. -->
   <ssl id="defaultSSLConfig" keyStoreRef="defaultKeyStore" clientAuthenticationSupported="true"/>
 

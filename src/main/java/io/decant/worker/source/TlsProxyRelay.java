@@ -33,7 +33,8 @@ final class TlsProxyRelay {
   static SocketAddress start(URL proxy, SSLSocketFactory tls, Duration timeout) throws IOException {
     var relay = new TlsProxyRelay(proxy, tls, timeout);
     relay.connect().close();
-    var listener = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
+    // The client looks up an address's name again, and localhost may lead to the other family.
+    var listener = new ServerSocket(0, 0, InetAddress.ofLiteral("127.0.0.1"));
     inBackground(() -> relay.accept(listener));
     return listener.getLocalSocketAddress();
   }

@@ -14,6 +14,7 @@ import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.Disk;
 import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.FileServer;
+import io.decant.e2e.support.Host;
 import io.decant.e2e.support.Kubectl;
 import io.decant.e2e.support.Leaks;
 import io.decant.e2e.support.OnCluster;
@@ -27,11 +28,17 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeSpec;
 import io.fabric8.kubernetes.api.model.TypedLocalObjectReference;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What programs and manifests that were written for KubeVirt's importer expect. */
 @OnCluster
@@ -81,6 +88,28 @@ class OtherProgramsClusterTest {
         """,
                 sandbox.namespace()))
         .containsPattern("token:\\S{40}");
+  }
+
+  /** The API server does not send a POST again when it meets a connection that is being closed. */
+  @ParameterizedTest
+  @ValueSource(ints = {9443, 10250})
+  void theApiServersConnectionsStayOpenWhileIdle(int port, @TempDir Path folder)
+      throws IOException {
+    try (var forward =
+        Cluster.admin()
+            .pods()
+            .resource(Cluster.controller())
+            .portForward(port, InetAddress.getLoopbackAddress(), 0)) {
+      assertThat(
+              Host.run(
+                  folder,
+                  """
+          ask() { printf 'GET /health/live HTTP/1.1\\r\\nHost: decant\\r\\nConnection: %s\\r\\n\\r\\n' "$1"; }
+          openssl s_client -quiet -connect "127.0.0.1:$1" < <(ask keep-alive; sleep 95; ask close) 2>errors || true
+          """,
+                  Integer.toString(forward.getLocalPort())))
+          .containsPattern("(?s)HTTP/1.1 .*HTTP/1.1 ");
+    }
   }
 
   @Test
