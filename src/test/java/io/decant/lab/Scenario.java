@@ -250,6 +250,7 @@ final class Scenario {
                             Annotations.SEAL,
                             "decant.io/importOf")
                         .contains(key));
+    annotations.replace(Annotations.LAST_USE, "TIME");
     String detail =
         switch (object) {
           case DataImportCron cron ->
