@@ -80,8 +80,9 @@ class PluginsClusterTest {
       Volumes.expand(device, "100Mi");
 
       assertThat(before.getFirst()).isEqualTo(64 * MIB);
+      // An image has a 32nd more than its claim, for the filesystem's tables.
       assertThat(shell.run(sizes).lines().map(Long::valueOf))
-          .containsExactly(100 * MIB, before.getLast() + 300 * MIB);
+          .containsExactly(100 * MIB, before.getLast() + 309 * MIB);
       assertThat(shell.run("head -c4 /mnt/device")).isEqualTo("kept");
     }
   }
