@@ -62,6 +62,7 @@ class GrowthClusterTest {
         .isEqualTo(written);
     claim.await("its new size", now -> Claims.capacityBytes(now) == 20L << 30);
 
+    // The filesystem is a little larger than its claim, and df rounds up.
     assertThat(
             sandbox
                 .shell()
@@ -69,7 +70,7 @@ class GrowthClusterTest {
                 .run(READ + "; cat /mnt/data/later; df -BG --output=size /mnt/data | tail -1")
                 .lines()
                 .map(String::strip))
-        .containsExactly(written, "later", "20G");
+        .containsExactly(written, "later", "21G");
   }
 
   @Test
