@@ -16,4 +16,4 @@ metadata:
 spec:
   sourceRef: {kind: DataSource, name: debian-latest}
   storage:
-    storageClassName: decant-local
+    storageClassName: decant

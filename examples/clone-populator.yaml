@@ -14,7 +14,7 @@ metadata:
     cdi.kubevirt.io/storage.bind.immediate.requested: "true"
 spec:
   dataSourceRef: {apiGroup: cdi.kubevirt.io, kind: VolumeCloneSource, name: annotated}
-  storageClassName: decant-local
+  storageClassName: decant
   accessModes: [ReadWriteOnce]
   resources:
     requests:

@@ -13,4 +13,4 @@ spec:
         http:
           url: https://images.example.com/daily/debian.qcow2
       storage:
-        storageClassName: decant-local
+        storageClassName: decant

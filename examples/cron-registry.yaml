@@ -14,7 +14,7 @@ spec:
         registry:
           url: docker://registry.example.com/containerdisks/fedora:latest
       storage:
-        storageClassName: decant-local
+        storageClassName: decant
         resources:
           requests:
             storage: 6Gi

@@ -7,7 +7,7 @@ metadata:
     cdi.kubevirt.io/storage.import.endpoint: https://images.example.com/debian.qcow2
     cdi.kubevirt.io/storage.bind.immediate.requested: "true"
 spec:
-  storageClassName: decant-local
+  storageClassName: decant
   accessModes: [ReadWriteOnce]
   resources:
     requests:

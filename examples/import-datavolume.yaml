@@ -10,4 +10,4 @@ spec:
     http:
       url: https://images.example.com/debian.qcow2
   storage:
-    storageClassName: decant-local
+    storageClassName: decant

@@ -25,7 +25,7 @@ metadata:
     cdi.kubevirt.io/storage.bind.immediate.requested: "true"
 spec:
   dataSourceRef: {apiGroup: cdi.kubevirt.io, kind: VolumeImportSource, name: debian}
-  storageClassName: decant-local
+  storageClassName: decant
   volumeMode: Block
   accessModes: [ReadWriteOnce]
   resources:

@@ -10,7 +10,7 @@ spec:
   source:
     upload: {}
   storage:
-    storageClassName: decant-local
+    storageClassName: decant
     resources:
       requests:
         storage: 1Gi

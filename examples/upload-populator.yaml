@@ -13,7 +13,7 @@ metadata:
   annotations:
     cdi.kubevirt.io/storage.bind.immediate.requested: "true"
 spec:
-  storageClassName: decant-local
+  storageClassName: decant
   accessModes: [ReadWriteOnce]
   resources:
     requests:

@@ -16,11 +16,13 @@ controller:
   nodeSelector: {}
   tolerations: []
 
-# The provisioner decant.io/local, with its StorageClasses. It is the only privileged part.
+# Local volumes, with their CSI driver and StorageClasses. The agent is the only privileged part.
 agent:
   enabled: true
   # The folder on each node that holds the pools. Empty for /var/lib/decant.
   poolsPath: ""
+  # The kubelet's --root-dir, in which the CSI driver is served. Empty for /var/lib/kubelet.
+  kubeletPath: ""
   resources: {}
   nodeSelector: {}
   tolerations: []

@@ -101,6 +101,23 @@ deploy() {
   kubectl annotate --overwrite namespace decant "decant.io/dev-image=$digest" >/dev/null
   say "Waiting for Decant"
   for workload in $(kubectl -n decant get deployments,daemonsets -o name); do await_workload "$workload"; done
+  [[ $DECANT_CLUSTER != embedded ]] || start_snapshot_controller
+}
+
+# No package holds Kubernetes' snapshot controller, so a stand-in runs unless someone has installed it.
+start_snapshot_controller() {
+  local classes=$CLUSTER_DIR/snapshot-controller
+  [[ -z $(kubectl get crd --ignore-not-found volumesnapshots.snapshot.storage.k8s.io) ]] || return 0
+  kubectl apply -f "$PROJECT/src/test/resources/snapshot-definitions.yaml" >/dev/null
+  kubectl wait --for condition=Established crd -l decant.io/stand-in >/dev/null
+  # A copy, since the next build replaces the classes.
+  mkdir -p "$classes"
+  cp -r "$PROJECT"/target/{classes,test-classes}/io "$classes"
+  use_jdk
+  CLUSTER_MEMBER=$CLUSTER_DIR setsid "$JAVA_HOME/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx128m \
+    -cp "$classes:$(<"$PROJECT/target/test.classpath")" io.decant.e2e.storage.SnapshotController \
+    </dev/null >"$CLUSTER_DIR/log/snapshot-controller.log" 2>&1 &
+  echo $! >"$classes.pid"
 }
 
 await_workload() {

@@ -29,6 +29,11 @@ spec:
           image: decant
           imagePullPolicy: IfNotPresent
           command: [decant-agent, /etc/decant]
+          env:
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef: {fieldPath: spec.nodeName}
+            - {name: KUBELET_FOLDER, value: /var/lib/kubelet}
           # The default path would be a file in the node's /dev.
           terminationMessagePath: /tmp/termination-log
           terminationMessagePolicy: FallbackToLogsOnError
@@ -57,9 +62,11 @@ spec:
             - {name: identity, mountPath: /etc/decant, readOnly: true}
             - {name: pools, mountPath: /var/lib/decant, mountPropagation: HostToContainer}
             - {name: links, mountPath: /run/decant}
+            # The CSI driver's socket, and the pods' mounts.
+            - {name: kubelet, mountPath: /var/lib/kubelet, mountPropagation: Bidirectional}
             - {name: devices, mountPath: /dev}
             # To turn off a loop device's discards: a pod's own /sys may be read-only.
-            - {name: device-settings, mountPath: /sys/devices/virtual/block}
+            - {name: device-settings, mountPath: /sys/devices/virtual}
       volumes:
         - name: identity
           downwardAPI:
@@ -73,7 +80,10 @@ spec:
           hostPath: {path: /var/lib/decant, type: DirectoryOrCreate}
         - name: links
           hostPath: {path: /run/decant, type: DirectoryOrCreate}
+        - name: kubelet
+          hostPath: {path: /var/lib/kubelet, type: DirectoryOrCreate}
         - name: devices
           hostPath: {path: /dev, type: Directory}
         - name: device-settings
-          hostPath: {path: /sys/devices/virtual/block, type: Directory}
+          # Its folder block appears only once the kernel has loaded the loop driver.
+          hostPath: {path: /sys/devices/virtual, type: Directory}

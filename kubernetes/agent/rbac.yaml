@@ -19,6 +19,16 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumes/status, persistentvolumeclaims/status]
     verbs: [patch]
+  # The snapshots of its CSI driver, and a class for them.
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshotcontents]
+    verbs: [get]
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshotcontents/status]
+    verbs: [patch]
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshotclasses]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -41,7 +41,7 @@ rules:
     resources: [namespaces]
     verbs: [get]
   - apiGroups: [storage.k8s.io]
-    resources: [storageclasses, csidrivers]
+    resources: [storageclasses, csidrivers, csinodes]
     verbs: [list, watch]
   # Temporary snapshots, and freeing their storage in a class that retains it.
   - apiGroups: [snapshot.storage.k8s.io]
@@ -49,7 +49,7 @@ rules:
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [snapshot.storage.k8s.io]
     resources: [volumesnapshotcontents]
-    verbs: [list, watch, patch]
+    verbs: [list, watch, patch, delete]
   - apiGroups: [snapshot.storage.k8s.io]
     resources: [volumesnapshotclasses]
     verbs: [list, watch]
@@ -172,6 +172,10 @@ rules:
     resources: [secrets]
     resourceNames: [decant-keys]
     verbs: [list, watch, update]
+  # The room in each node's pools, for the scheduler.
+  - apiGroups: [storage.k8s.io]
+    resources: [csistoragecapacities]
+    verbs: [list, watch, create, patch, delete]
   # The address at which the upload proxy is exposed.
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]

@@ -12,6 +12,10 @@
   {{- $_ := set $settings "decant.local.pools.path" . }}
 {{- end }}
 
+{{- with .Values.agent.kubeletPath }}
+  {{- $text = replace "/var/lib/kubelet" (quote .) $text }}
+{{- end }}
+
 {{- range regexSplit `(?m)^---\s*$` $text -1 }}
   {{- $object := fromYaml . }}
   {{- if $object.Error }}{{ fail $object.Error }}{{ end }}

@@ -9,7 +9,7 @@ metadata: {name: lab.decant.io}
 ---
 apiVersion: snapshot.storage.k8s.io/v1
 kind: VolumeSnapshotClass
-metadata: {name: lab}
+metadata: {name: lab, annotations: {snapshot.storage.kubernetes.io/is-default-class: 'true'}}
 driver: lab.decant.io
 deletionPolicy: Retain
 ---
@@ -34,3 +34,13 @@ kind: StorageClass
 metadata: {name: local}
 provisioner: decant.io/local
 allowVolumeExpansion: true
+---
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata: {name: local-csi}
+provisioner: local.csi.decant.io
+---
+apiVersion: storage.k8s.io/v1
+kind: CSINode
+metadata: {name: lab}
+spec: {drivers: [{name: local.csi.decant.io, nodeID: lab}]}

@@ -4,7 +4,10 @@ import io.decant.protocol.VolumeSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The filesystems that an image may hold. A disk is an image file or its loop device. */
 enum Filesystem {
@@ -41,6 +44,13 @@ enum Filesystem {
       case XFS -> Programs.run("mkfs.xfs", "-q", image.toString());
     }
     whileMounted(image, "chmod 777 /tmp");
+  }
+
+  /** Never falls back to read-only, which would hide a fault from the pod. */
+  void mount(Path device, Path target, List<String> options) throws IOException {
+    String all =
+        Stream.concat(Stream.of(mountOptions), options.stream()).collect(Collectors.joining(","));
+    Programs.run("mount", "-nw", "-t", type, "-o", all, device.toString(), target.toString());
   }
 
   /** Writes out what a mount of the device holds in memory. */

@@ -10,6 +10,7 @@ import java.io.InterruptedIOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** The length and the blocks of image files. */
 final class ImageFiles {
@@ -47,6 +48,10 @@ final class ImageFiles {
         throw poolFull(bytes);
       }
     }
+    Optional<ReflinkFilesystem> nested = ReflinkFilesystem.holding(image);
+    if (nested.isPresent() && !nested.get().reserveBlocksOf(image)) {
+      throw poolFull(bytes);
+    }
   }
 
   static long unallocated(Path image, long bytes) throws IOException {
@@ -56,12 +61,20 @@ final class ImageFiles {
 
   /** By reflink if possible. The copy may lack the holes at the end. */
   static void copy(Path source, Path target) throws IOException {
+    if (!reflink(source, target)) {
+      copyData(source, target);
+    }
+  }
+
+  /** One step, during which the source's writes wait. False if the filesystem cannot do it. */
+  static boolean reflink(Path source, Path target) throws IOException {
     try {
       Programs.run("cp", "--reflink=always", "--", source.toString(), target.toString());
+      return true;
     } catch (InterruptedIOException cancelled) {
       throw cancelled;
     } catch (IOException noReflink) {
-      copyData(source, target);
+      return false;
     }
   }
 

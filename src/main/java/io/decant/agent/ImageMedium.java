@@ -48,22 +48,39 @@ final class ImageMedium implements Medium {
     allocate(image, spec);
   }
 
-  /** First brings to the file what a writer left in memory, which a copy needs too. */
+  /** A reflink is what the disk would hold after a power cut, so nothing needs to be frozen. */
+  @Override
+  public boolean copyAtomically(Path sourceFolder, VolumeSpec source, Path folder)
+      throws IOException {
+    Path original = existingImage(sourceFolder);
+    var _ = flush(original, source);
+    if (!ImageFiles.reflink(original, image(folder))) {
+      return false;
+    }
+    DurableFiles.sync(image(folder));
+    return true;
+  }
+
   @Override
   public String fingerprint(Path folder, VolumeSpec spec) throws IOException {
     Path image = existingImage(folder);
+    Optional<LoopDevice> device = flush(image, spec);
+    // A write changes the file's time as it begins, and this count as it ends.
+    String written = device.isPresent() ? device.get().sectorsWritten() : "";
+    return Files.getAttribute(image, "unix:ctime") + " " + written;
+  }
+
+  /** Brings to the file what a writer left in memory, and returns the image's device. */
+  private Optional<LoopDevice> flush(Path image, VolumeSpec spec) throws IOException {
     Optional<LoopDevice> device = devices.find(image);
-    String written = "";
     if (device.isPresent()) {
       Optional<Filesystem> filesystem = Filesystem.of(spec);
       if (filesystem.isPresent()) {
         filesystem.get().flush(device.get().path());
       }
       DurableFiles.sync(device.get().path());
-      // A write changes the file's time as it begins, and this count as it ends.
-      written = device.get().sectorsWritten();
     }
-    return Files.getAttribute(image, "unix:ctime") + " " + written;
+    return device;
   }
 
   @Override
@@ -195,7 +212,7 @@ final class ImageMedium implements Medium {
     return folder.resolve("image");
   }
 
-  private static Path existingImage(Path folder) throws IOException {
+  static Path existingImage(Path folder) throws IOException {
     if (!Files.isRegularFile(image(folder), NOFOLLOW_LINKS)) {
       throw new IOException(image(folder) + " is not a regular file.");
     }

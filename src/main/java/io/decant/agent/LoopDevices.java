@@ -29,6 +29,10 @@ final class LoopDevices {
       done
       """;
 
+  interface DeviceAction {
+    void run(Path device) throws IOException;
+  }
+
   private final Path links;
 
   LoopDevices(Path links) throws IOException {
@@ -38,20 +42,37 @@ final class LoopDevices {
 
   /** Returns the image's device, which it attaches and links if need be. */
   synchronized LoopDevice attach(String volume, Path image) throws IOException {
-    Path link = links.resolve(volume);
-    if (backingFile(link).endsWith(imageOf(volume))) {
-      var device = new LoopDevice(Files.readSymbolicLink(link));
-      device.setReadOnly(false);
-      return device;
+    Optional<LoopDevice> linked = linked(volume);
+    if (linked.isPresent()) {
+      linked.get().setReadOnly(false);
+      return linked.get();
     }
-    removeStaleLinks();
-    Optional<LoopDevice> attached = find(image);
-    LoopDevice device = attached.isPresent() ? attached.get() : attachToFreeDevice(image);
-    device.setReadOnly(false);
+    LoopDevice device = attachUnlinked(image);
     // In one step: the kubelet formats a volume whose path led nowhere a moment before.
     Path draft = Files.createSymbolicLink(links.resolve(volume + ".new"), device.path());
-    Files.move(draft, link, StandardCopyOption.ATOMIC_MOVE);
+    Files.move(draft, links.resolve(volume), StandardCopyOption.ATOMIC_MOVE);
     return device;
+  }
+
+  /** The device that a volume's link names, if that still holds its image. */
+  synchronized Optional<LoopDevice> linked(String volume) throws IOException {
+    Path link = links.resolve(volume);
+    return backingFile(link).endsWith(imageOf(volume))
+        ? Optional.of(new LoopDevice(Files.readSymbolicLink(link)))
+        : Optional.empty();
+  }
+
+  synchronized LoopDevice attachUnlinked(Path file) throws IOException {
+    removeStaleLinks();
+    Optional<LoopDevice> attached = find(file);
+    LoopDevice device = attached.isPresent() ? attached.get() : attachToFreeDevice(file);
+    device.setReadOnly(false);
+    return device;
+  }
+
+  /** Runs the action while the device can be neither replaced nor given to another volume. */
+  synchronized void use(String volume, Path image, DeviceAction action) throws IOException {
+    action.run(attach(volume, image).path());
   }
 
   /**

@@ -16,6 +16,15 @@ interface Medium {
   void copy(Path sourceFolder, VolumeSpec source, Path folder, VolumeSpec spec) throws IOException;
 
   /**
+   * Fills a new, empty folder with the state that a volume has at one instant, though it is being
+   * written. False if that cannot be done here.
+   */
+  default boolean copyAtomically(Path sourceFolder, VolumeSpec source, Path folder)
+      throws IOException {
+    return false;
+  }
+
+  /**
    * Text that differs once the volume was written to. A copy is kept only if its source has the
    * same fingerprint before and after it. The pool's clock ticks between the first one and the
    * copy, so change times may serve.

@@ -22,8 +22,13 @@ final class NativeFile implements AutoCloseable {
   private static final int FALLOC_FL_KEEP_SIZE = 1;
   private static final int POSIX_FADV_DONTNEED = 4;
   private static final int LOOP_CTL_REMOVE = 0x4C81;
+  private static final long FS_IOC_FIEMAP = 0xC020660BL;
+  private static final int FIEMAP_EXTENT_UNWRITTEN = 0x800;
+  private static final int UMOUNT_NOFOLLOW = 8;
+  private static final int ENOENT = 2;
   private static final int ENXIO = 6;
   private static final int EBUSY = 16;
+  private static final int EINVAL = 22;
   private static final int ENOSPC = 28;
   private static final int EOPNOTSUPP = 95;
 
@@ -39,6 +44,11 @@ final class NativeFile implements AutoCloseable {
     DONE,
     NO_SPACE,
     UNSUPPORTED
+  }
+
+  /** A range of the device that holds a file. */
+  interface ExtentTest {
+    boolean test(long deviceOffset, long length) throws IOException;
   }
 
   private final Path path;
@@ -70,6 +80,44 @@ final class NativeFile implements AutoCloseable {
   static boolean removeLoopDevice(int number) throws IOException {
     try (NativeFile control = forWriting(Path.of("/dev/loop-control"))) {
       return call("ioctl", control.descriptor, LOOP_CTL_REMOVE, number, 0) >= 0;
+    }
+  }
+
+  /** Removes the topmost mount. False if there is none. */
+  static boolean unmount(Path target) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      long result =
+          call("umount2", arena.allocateFrom(target.toString()).address(), UMOUNT_NOFOLLOW, 0, 0);
+      if (result < 0 && result != -EINVAL && result != -ENOENT) {
+        throw new IOException("Unmounting " + target + " failed with errno " + -result + ".");
+      }
+      return result == 0;
+    }
+  }
+
+  /** Whether each extent that is allocated but not yet written passes the test. */
+  boolean allUnwrittenExtents(ExtentTest test) throws IOException {
+    // The kernel's struct fiemap, which a struct fiemap_extent follows for each extent.
+    int header = 32;
+    int entry = 56;
+    int batch = 512;
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment map = arena.allocate(header + (long) batch * entry, 8);
+      map.set(JAVA_LONG, 8, Long.MAX_VALUE);
+      map.set(JAVA_INT, 24, batch);
+      do {
+        check("FIEMAP", call("ioctl", descriptor, FS_IOC_FIEMAP, map.address(), 0));
+        for (int index = 0; index < map.get(JAVA_INT, 20); index++) {
+          MemorySegment extent = map.asSlice(header + (long) index * entry);
+          long length = extent.get(JAVA_LONG, 16);
+          if ((extent.get(JAVA_INT, 40) & FIEMAP_EXTENT_UNWRITTEN) != 0
+              && !test.test(extent.get(JAVA_LONG, 8), length)) {
+            return false;
+          }
+          map.set(JAVA_LONG, 0, extent.get(JAVA_LONG, 0) + length);
+        }
+      } while (map.get(JAVA_INT, 20) == batch);
+      return true;
     }
   }
 

@@ -58,8 +58,8 @@ final class Operations {
       return Optional.of(earlier);
     }
     if (earlier != null
-        && earlier.command() instanceof AgentCommand.Clone
-        && command instanceof AgentCommand.Abandon) {
+        && sourceOf(earlier.command()).isPresent()
+        && (command instanceof AgentCommand.Abandon || command instanceof AgentCommand.Delete)) {
       earlier.thread().interrupt();
     }
     if (tasks.values().stream()
@@ -74,14 +74,21 @@ final class Operations {
     return Optional.of(task);
   }
 
-  /** Clones of one source do not collide with each other. */
+  /** Clones and snapshots of one source do not collide with each other. */
   private static boolean collide(OnVolume one, OnVolume other) {
     return touches(one, other.volume().name()) || touches(other, one.volume().name());
   }
 
   private static boolean touches(OnVolume command, String name) {
-    return command.volume().name().equals(name)
-        || (command instanceof AgentCommand.Clone clone && clone.source().equals(name));
+    return command.volume().name().equals(name) || sourceOf(command).equals(Optional.of(name));
+  }
+
+  private static Optional<String> sourceOf(OnVolume command) {
+    return switch (command) {
+      case AgentCommand.Clone clone -> Optional.of(clone.source());
+      case AgentCommand.Snapshot snapshot -> Optional.of(snapshot.source());
+      default -> Optional.empty();
+    };
   }
 
   private Ending collect(Task task) {

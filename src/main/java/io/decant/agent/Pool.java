@@ -1,6 +1,5 @@
 package io.decant.agent;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import io.decant.protocol.AgentReply.Result;
@@ -23,30 +22,32 @@ import tools.jackson.core.JacksonException;
 /**
  * One pool's folders, laid out as docs/provisioning.md describes. A volume is built in {@code
  * incoming}, where no PersistentVolume points, and is complete once it has its record. One rename
- * into {@code volumes} makes it mountable.
+ * into {@code volumes} makes it mountable, and one into {@code snapshots} makes it a snapshot.
  */
 final class Pool {
-  private static final String LAYOUT_VERSION = "1";
   private static final String RECORD = "volume.json";
   private static final String SET_ASIDE = "set-aside";
 
   private final Path root;
   private final Path incoming;
   private final Path published;
+  private final Path snapshots;
   private final Map<String, Object> identity;
   private final Map<String, Stored> volumes = new ConcurrentHashMap<>();
   private final AtomicLong promised = new AtomicLong();
 
-  private Pool(Path root) throws IOException {
+  private Pool(Path root, Path home) throws IOException {
     this.root = root;
-    this.incoming = root.resolve("incoming");
-    this.published = root.resolve("volumes");
+    this.incoming = home.resolve("incoming");
+    this.published = home.resolve("volumes");
+    this.snapshots = home.resolve("snapshots");
     this.identity = identity(root);
   }
 
-  static Pool open(Path root) throws IOException, Refusal {
-    var pool = new Pool(root);
-    pool.checkLayout();
+  static Pool open(Path root, LoopDevices devices) throws IOException, Refusal {
+    var pool = new Pool(root, PoolLayout.open(root, devices));
+    makeFolder(pool.incoming);
+    makeFolder(pool.published);
     for (Path folder : DurableFiles.list(pool.incoming)) {
       if (!pool.load(folder, State.PREPARED)) {
         DurableFiles.remove(folder);
@@ -54,10 +55,11 @@ final class Pool {
     }
     for (Path folder : DurableFiles.list(pool.published)) {
       boolean setAside = Files.exists(folder.resolve(SET_ASIDE), NOFOLLOW_LINKS);
-      // An empty folder is the last step of a deletion, and File.delete removes no other.
-      if (!pool.load(folder, setAside ? State.SET_ASIDE : State.PUBLISHED)
-          && !(Files.isDirectory(folder, NOFOLLOW_LINKS) && folder.toFile().delete())) {
-        System.err.println("Leaving " + folder + " alone: it has no valid " + RECORD);
+      pool.loadOrLeave(folder, setAside ? State.SET_ASIDE : State.PUBLISHED);
+    }
+    if (Files.isDirectory(pool.snapshots, NOFOLLOW_LINKS)) {
+      for (Path folder : DurableFiles.list(pool.snapshots)) {
+        pool.loadOrLeave(folder, State.SNAPSHOT);
       }
     }
     return pool;
@@ -80,6 +82,15 @@ final class Pool {
     return Programs.run("stat", "-f", "-c", "%d of %c", root.toString()).matches("0 of [1-9].*");
   }
 
+  long capacity() {
+    return root.toFile().getTotalSpace();
+  }
+
+  /** A {@link ReflinkFilesystem} has only as much as the disk below it. */
+  long free() {
+    return Math.min(root.toFile().getUsableSpace(), published.toFile().getUsableSpace());
+  }
+
   long promised() {
     return promised.get();
   }
@@ -93,7 +104,13 @@ final class Pool {
   }
 
   Path folder(Stored volume) {
-    return (volume.state().wasMountable() ? published : incoming).resolve(volume.spec().name());
+    Path parent =
+        switch (volume.state()) {
+          case BUILDING, PREPARED -> incoming;
+          case PUBLISHED, SET_ASIDE -> published;
+          case SNAPSHOT -> snapshots;
+        };
+    return parent.resolve(volume.spec().name());
   }
 
   /** In memory only. */
@@ -124,6 +141,15 @@ final class Pool {
     return result;
   }
 
+  void keepAsSnapshot(Stored prepared) throws IOException, Refusal {
+    PoolLayout.migrate(root);
+    makeFolder(snapshots);
+    var result = new Stored(prepared.spec(), State.SNAPSHOT);
+    Files.move(folder(prepared), folder(result), StandardCopyOption.ATOMIC_MOVE);
+    DurableFiles.sync(snapshots);
+    remember(result);
+  }
+
   void setAside(Stored volume) throws IOException {
     if (volume.state() == State.PUBLISHED) {
       Files.createFile(folder(volume).resolve(SET_ASIDE));
@@ -136,7 +162,7 @@ final class Pool {
     Path folder = folder(volume);
     Path record = folder.resolve(RECORD);
     if (Files.isDirectory(folder, NOFOLLOW_LINKS)) {
-      if (volume.state().wasMountable()) {
+      if (!volume.state().isUnfinished()) {
         // The record goes last, so that the rest is still found and counted.
         for (Path content : DurableFiles.list(folder)) {
           if (!content.equals(record)) {
@@ -151,24 +177,20 @@ final class Pool {
     promised.addAndGet(removed == null ? 0 : -removed.spec().poolBytes());
   }
 
-  private void checkLayout() throws IOException, Refusal {
-    Path layout = root.resolve("layout");
-    if (!Files.exists(layout, NOFOLLOW_LINKS)) {
-      DurableFiles.replace(layout, (LAYOUT_VERSION + "\n").getBytes(UTF_8));
+  private static synchronized void makeFolder(Path folder) throws IOException, Refusal {
+    if (!Files.exists(folder, NOFOLLOW_LINKS)) {
+      DurableFiles.createFolder(folder, "rwx------");
+      DurableFiles.sync(folder.resolveSibling("."));
+    } else if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+      throw new Refusal(Result.NO_ROOM, folder + " is not a folder.");
     }
-    String version = new String(DurableFiles.read(layout), UTF_8).strip();
-    if (!version.equals(LAYOUT_VERSION)) {
-      throw new Refusal(
-          Result.NO_ROOM,
-          "Pool %s has layout %s, and this agent knows only layout %s."
-              .formatted(name(), version, LAYOUT_VERSION));
-    }
-    for (Path folder : List.of(incoming, published)) {
-      if (!Files.exists(folder, NOFOLLOW_LINKS)) {
-        DurableFiles.createFolder(folder, "rwx------");
-      } else if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
-        throw new Refusal(Result.NO_ROOM, folder + " is not a folder.");
-      }
+  }
+
+  private void loadOrLeave(Path folder, State state) throws IOException {
+    // An empty folder is the last step of a deletion, and File.delete removes no other.
+    if (!load(folder, state)
+        && !(Files.isDirectory(folder, NOFOLLOW_LINKS) && folder.toFile().delete())) {
+      System.err.println("Leaving " + folder + " alone: it has no valid " + RECORD);
     }
   }
 

@@ -6,10 +6,11 @@ import io.decant.protocol.AgentReply.PoolUsage;
 import io.decant.protocol.AgentReply.Result;
 import io.decant.protocol.AgentReply.Stored;
 import io.decant.protocol.VolumeSpec;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,11 +20,19 @@ import java.util.Map;
 final class Pools {
   private static final long MIB = 1 << 20;
 
+  /** Opening a pool may run mkfs and mount, and every command asks for all pools. */
+  private static final Duration RETRY_AFTER = Duration.ofSeconds(10);
+
+  private record Failure(Instant at, String message) {}
+
   private final Path root;
+  private final LoopDevices devices;
+  private final Map<String, Failure> failures = new HashMap<>();
   private final Map<String, Pool> opened = new HashMap<>();
 
-  Pools(Path root) throws IOException {
+  Pools(Path root, LoopDevices devices) throws IOException {
     this.root = root;
+    this.devices = devices;
     Files.createDirectories(root.resolve(VolumeSpec.DEFAULT_POOL));
   }
 
@@ -38,10 +47,27 @@ final class Pools {
     // A disk may have been mounted there since.
     if (pool == null || !pool.isStillAt(folder)) {
       opened.remove(name);
-      pool = Pool.open(folder);
+      pool = open(name, folder);
       opened.put(name, pool);
     }
     return pool;
+  }
+
+  private Pool open(String name, Path folder) throws Refusal {
+    Failure failure = failures.get(name);
+    if (failure == null || failure.at().plus(RETRY_AFTER).isBefore(Instant.now())) {
+      try {
+        return Pool.open(folder, devices);
+      } catch (IOException fault) {
+        String message = "Pool " + name + " cannot be opened: " + fault.getMessage();
+        if (failure == null || !failure.message().equals(message)) {
+          System.err.println(message);
+        }
+        failure = new Failure(Instant.now(), message);
+        failures.put(name, failure);
+      }
+    }
+    throw new Refusal(Result.NO_ROOM, failure.message());
   }
 
   /** Those that can be used. */
@@ -91,9 +117,8 @@ final class Pools {
     pool.remember(volume);
   }
 
-  private PoolUsage usage(Pool pool, List<Pool> all) {
-    File folder = root.resolve(pool.name()).toFile();
+  private static PoolUsage usage(Pool pool, List<Pool> all) {
     long promised = all.stream().filter(pool::sharesFilesystem).mapToLong(Pool::promised).sum();
-    return new PoolUsage(pool.name(), folder.getTotalSpace(), folder.getUsableSpace(), promised);
+    return new PoolUsage(pool.name(), pool.capacity(), pool.free(), promised);
   }
 }

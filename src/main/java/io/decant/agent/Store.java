@@ -8,17 +8,20 @@ import io.decant.protocol.AgentReply.Stored;
 import io.decant.protocol.VolumeSpec;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.Stream;
 
 /** What each command means. The caller runs one at a time for a volume. */
 final class Store {
   private interface Filler {
-    void fill(Path folder) throws IOException;
+    void fill(Path folder) throws IOException, Refusal;
   }
 
   private final Pools pools;
@@ -93,37 +96,76 @@ final class Store {
         build(pool, spec, prepare.overcommit(), folder -> medium.create(folder, spec));
       }
       case AgentCommand.Clone clone -> copy(pool, clone);
+      case AgentCommand.Snapshot snapshot -> snapshot(pool, snapshot);
       case AgentCommand.Publish _ -> publish(pool, require(pool, spec.name()), spec.tags());
       case AgentCommand.Expand expand -> expand(pool, require(pool, spec.name()), expand);
       case AgentCommand.SetAside _ -> pool.setAside(require(pool, spec.name()));
-      case AgentCommand.Abandon _ -> delete(pool, found.filter(s -> !s.state().wasMountable()));
+      case AgentCommand.Abandon _ -> delete(pool, found.filter(s -> s.state().isUnfinished()));
       case AgentCommand.Delete _ -> delete(pool, found);
     }
   }
 
   private void copy(Pool pool, AgentCommand.Clone clone) throws IOException, Refusal {
     VolumeSpec spec = clone.volume();
-    Stored source = require(pool, clone.source());
+    Pool sourcePool =
+        Stream.concat(Stream.of(pool), pools.all().stream())
+            .filter(any -> any.find(clone.source()).isPresent())
+            .findFirst()
+            .orElse(pool);
+    Stored source = sourcePool.find(clone.source()).orElseThrow(() -> absent(pool, clone.source()));
     VolumeSpec original = source.spec();
     if (!sameKind(original, spec) || original.bytes() > spec.bytes()) {
       throw new Refusal(
           Result.FAILED, "The source, " + original.name() + ", is larger or of another kind.");
     }
-    Medium medium = medium(spec);
-    Path sourceFolder = pool.folder(source);
     build(
         pool,
         spec,
         clone.overcommit(),
+        folder -> copyUnchanged(sourcePool.folder(source), original, folder, spec));
+  }
+
+  private void copyUnchanged(Path sourceFolder, VolumeSpec source, Path folder, VolumeSpec spec)
+      throws IOException, Refusal {
+    Medium medium = medium(spec);
+    String before = medium.fingerprint(sourceFolder, source);
+    FilesystemClock.awaitTick(sourceFolder);
+    medium.copy(sourceFolder, source, folder, spec);
+    if (!medium.fingerprint(sourceFolder, source).equals(before)) {
+      throw new IOException("The source changed while it was copied, so the copy starts again.");
+    }
+  }
+
+  private void snapshot(Pool pool, AgentCommand.Snapshot command) throws IOException, Refusal {
+    String name = command.volume().name();
+    if (pool.find(name).filter(stored -> stored.state() == State.SNAPSHOT).isPresent()) {
+      return;
+    }
+    Stored source = require(pool, command.source());
+    VolumeSpec original = source.spec();
+    Map<String, String> tags = new HashMap<>(command.volume().tags());
+    tags.put(VolumeSpec.TAKEN_AT_TAG, Instant.now().toString());
+    // The source may have grown since its PersistentVolume was last written.
+    var spec =
+        new VolumeSpec(
+            pool.name(), name, original.plugin(), original.bytes(), original.fsType(), tags);
+    Medium medium = medium(spec);
+    build(
+        pool,
+        spec,
+        command.overcommit(),
         folder -> {
-          String before = medium.fingerprint(sourceFolder, original);
-          FilesystemClock.awaitTick(folder);
-          medium.copy(sourceFolder, original, folder, spec);
-          if (!medium.fingerprint(sourceFolder, original).equals(before)) {
-            throw new IOException(
-                "The source changed while it was copied, so the copy starts again.");
+          // Nothing will write to it, so it needs no reserve.
+          medium.setSparse(folder, true);
+          if (medium.copyAtomically(pool.folder(source), original, folder)) {
+            return;
           }
+          if (command.inUse()) {
+            throw new Refusal(Result.IN_USE, "Pool " + pool.name() + " has no reflinks.");
+          }
+          copyUnchanged(pool.folder(source), original, folder, spec);
         });
+    pool.keepAsSnapshot(require(pool, name));
   }
 
   private void build(Pool pool, VolumeSpec spec, double overcommit, Filler filler)
@@ -136,7 +178,7 @@ final class Store {
           && stored.spec().bytes() >= spec.bytes()) {
         return;
       }
-      if (stored.state().wasMountable()) {
+      if (!stored.state().isUnfinished()) {
         throw new Refusal(Result.FAILED, "A different volume named " + spec.name() + " exists.");
       }
       pool.remove(stored);
@@ -149,7 +191,7 @@ final class Store {
       medium.setSparse(folder, overcommit > 1);
       filler.fill(folder);
       pool.save(new Stored(spec, State.PREPARED));
-    } catch (IOException | RuntimeException fault) {
+    } catch (IOException | Refusal | RuntimeException fault) {
       // An interrupt has done its work, and must not stop the cleaning too.
       var _ = Thread.interrupted();
       boolean noInodes = fault instanceof IOException && pool.isOutOfInodes();
@@ -217,11 +259,15 @@ final class Store {
     return medium;
   }
 
+  /** A snapshot is no volume, so that no command but its deletion can change it. */
   private static Stored require(Pool pool, String name) throws Refusal {
     return pool.find(name)
-        .orElseThrow(
-            () ->
-                new Refusal(Result.ABSENT, "Pool " + pool.name() + " does not hold " + name + "."));
+        .filter(stored -> stored.state() != State.SNAPSHOT)
+        .orElseThrow(() -> absent(pool, name));
+  }
+
+  private static Refusal absent(Pool pool, String name) {
+    return new Refusal(Result.ABSENT, "Pool " + pool.name() + " does not hold " + name + ".");
   }
 
   private static boolean sameKind(VolumeSpec one, VolumeSpec other) {

@@ -1,5 +1,6 @@
 package io.decant.api;
 
+import io.decant.protocol.CsiDriver;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -10,13 +11,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Facts about claims, volumes and classes that need no cluster to answer. */
 public final class Claims {
-  /** The name of Decant's own provisioner. */
+  /** The name of Decant's provisioner of volumes that need no CSI driver. */
   public static final String LOCAL_PROVISIONER = "decant.io/local";
 
   public static final String BLOCK = "Block";
   public static final String FILESYSTEM = "Filesystem";
 
   private Claims() {}
+
+  /** Whether that provisioner or driver is Decant. */
+  public static boolean isLocal(String provisioner) {
+    return provisioner.equals(LOCAL_PROVISIONER) || provisioner.equals(CsiDriver.NAME);
+  }
 
   public static boolean block(PersistentVolumeClaim claim) {
     return BLOCK.equals(claim.getSpec().getVolumeMode());

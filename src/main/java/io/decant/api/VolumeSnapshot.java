@@ -36,7 +36,13 @@ public final class VolumeSnapshot extends CustomResource<VolumeSnapshot.Spec, Vo
 
   public record Spec(Source source, @Nullable String volumeSnapshotClassName) implements Open {}
 
-  public record Source(@Nullable String persistentVolumeClaimName) implements Open {}
+  public record Source(
+      @Nullable String persistentVolumeClaimName, @Nullable String volumeSnapshotContentName)
+      implements Open {
+    public static Source claim(String name) {
+      return new Source(name, null);
+    }
+  }
 
   public record Status(
       @Nullable String boundVolumeSnapshotContentName,

@@ -2,6 +2,7 @@ package io.decant.api;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Plural;
@@ -16,6 +17,14 @@ public final class VolumeSnapshotClass extends CustomResource<Void, Void> {
   @JsonProperty private String driver = "";
 
   @JsonProperty private String deletionPolicy = "";
+
+  public static VolumeSnapshotClass of(ObjectMeta metadata, String driver, String deletionPolicy) {
+    var made = new VolumeSnapshotClass();
+    made.setMetadata(metadata);
+    made.driver = driver;
+    made.deletionPolicy = deletionPolicy;
+    return made;
+  }
 
   public String deletionPolicy() {
     return deletionPolicy;

@@ -3,6 +3,7 @@ package io.decant.config;
 import io.decant.api.Claims;
 import io.decant.api.Serialization;
 import io.decant.api.StorageProfile;
+import io.decant.protocol.CsiDriver;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import java.util.HashMap;
 import java.util.List;
@@ -70,8 +71,9 @@ final class KnownProvisioners {
    */
   static boolean formatsVolumes(StorageClass storageClass) {
     Map<String, String> parameters = parameters(storageClass);
-    if (storageClass.getProvisioner().equals(Claims.LOCAL_PROVISIONER)) {
-      return "image".equals(parameters.get("plugin"));
+    if (Claims.isLocal(storageClass.getProvisioner())) {
+      return storageClass.getProvisioner().equals(CsiDriver.NAME)
+          || "image".equals(parameters.get("plugin"));
     }
     return parameters.getOrDefault("fstype", "").matches("ext[34]|xfs")
         || advice(storageClass)

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Resolves a class's profile from its spec, the class itself and what is known of its driver. */
 @ApplicationScoped
 public class StorageProfiles {
-  private static final String DEFAULT_SNAPSHOT_CLASS =
+  public static final String DEFAULT_SNAPSHOT_CLASS =
       "snapshot.storage.kubernetes.io/is-default-class";
 
   private final CustomResourceCaches resources;

@@ -164,7 +164,7 @@ class CronImports {
     snapshot.setMetadata(ownership.metadata(pass.cron(), Meta.name(claim)));
     Labels.ofImage(claim).forEach(snapshot.getMetadata().getLabels()::putIfAbsent);
     snapshot.setSpec(
-        new VolumeSnapshot.Spec(new VolumeSnapshot.Source(Meta.name(claim)), snapshotClass));
+        new VolumeSnapshot.Spec(VolumeSnapshot.Source.claim(Meta.name(claim)), snapshotClass));
     live.confirm(pass.cron());
     writes.create(snapshot);
   }

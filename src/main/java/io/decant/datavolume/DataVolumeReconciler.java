@@ -15,6 +15,7 @@ import io.decant.kube.cache.CustomResourceCaches;
 import io.decant.kube.write.EventRecorder;
 import io.decant.kube.write.Patch;
 import io.decant.kube.write.Writes;
+import io.decant.local.claim.DataSourceName;
 import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
 import io.decant.reconcile.Remedies;
@@ -158,12 +159,21 @@ public class DataVolumeReconciler implements Reconciler {
     Optional<Outcome.Explained> unbound = Optional.empty();
     if (record.isEmpty() && !Claims.bound(claim) && !volume.succeeded()) {
       view.follow(claim.getKind(), Meta.key(claim));
-      unbound = Optional.of(unboundClaims.explain(claim));
+      unbound = Optional.of(copyStatus(claim).orElseGet(() -> unboundClaims.explain(claim)));
       warn(volume, unbound.get());
     }
     DataVolume.Status status = new DataVolumeProjection(volume).of(claim, record, unbound);
     publish(writes.patch(volume, DataVolumeProjection.metadata(volume, claim, record)), status);
     return Outcome.done();
+  }
+
+  /** Of a claim whose own data source is copied from another node. */
+  private Optional<Outcome.Explained> copyStatus(PersistentVolumeClaim claim) {
+    return records
+        .stored(claim)
+        .filter(_ -> DataSourceName.toCopy(claim).isPresent())
+        .map(TransferRecord::status)
+        .map(status -> new Outcome.Waiting(status.reason(), status.message()));
   }
 
   private void publish(DataVolume volume, DataVolume.Status status) {

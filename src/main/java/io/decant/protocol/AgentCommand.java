@@ -24,9 +24,21 @@ public sealed interface AgentCommand {
    */
   record Prepare(VolumeSpec volume, double overcommit) implements OnVolume {}
 
-  /** The same, with the content of another volume of that pool. */
+  /** The same, with the content of another volume or a snapshot on that node. */
   record Clone(VolumeSpec volume, String source, double overcommit) implements OnVolume {
     public Clone {
+      VolumeSpec.requireName(source);
+    }
+  }
+
+  /**
+   * Keeps one state of a volume of that pool, under a name of its own.
+   *
+   * @param inUse whether a pod can write to the source, which only a reflink can then capture
+   */
+  record Snapshot(VolumeSpec volume, String source, double overcommit, boolean inUse)
+      implements OnVolume {
+    public Snapshot {
       VolumeSpec.requireName(source);
     }
   }

@@ -20,6 +20,8 @@ public record AgentReply(
     NO_ROOM,
     /** The volume is not there. */
     ABSENT,
+    /** It cannot be done while a pod writes to the source. */
+    IN_USE,
     FAILED
   }
 
@@ -28,7 +30,13 @@ public record AgentReply(
     BUILDING,
     PREPARED,
     PUBLISHED,
-    SET_ASIDE;
+    SET_ASIDE,
+    SNAPSHOT;
+
+    /** Whether it holds nothing that cannot be made again. */
+    public boolean isUnfinished() {
+      return this == BUILDING || this == PREPARED;
+    }
 
     /** Whether a pod may ever have written to it. */
     public boolean wasMountable() {

@@ -25,6 +25,12 @@ public record VolumeSpec(
 
   public static final String DEFAULT_POOL = "default";
 
+  /** A new pool whose name begins like this gets reflinks, whatever its filesystem. */
+  public static final String REFLINK_POOL = "reflink";
+
+  /** When a snapshot was taken, as an ISO instant. */
+  public static final String TAKEN_AT_TAG = "decant.io/takenAt";
+
   private static final long MIB = 1 << 20;
   private static final Pattern NAME = Pattern.compile("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?");
 
@@ -54,11 +60,12 @@ public record VolumeSpec(
    * reserves, so that its files get all of {@code bytes}.
    */
   public long poolBytes() {
-    if (fsType.isEmpty()) {
-      return bytes;
-    }
+    return fsType.isEmpty() ? bytes : bytes + filesystemBytes(bytes, fsType);
+  }
+
+  public static long filesystemBytes(long bytes, String fsType) {
     long journal = fsType.equals("ext4") ? Math.min(bytes / 7 + 6 * MIB, 112 * MIB) : 112 * MIB;
-    return bytes + Math.ceilDiv(bytes / 32 + journal, MIB) * MIB;
+    return Math.ceilDiv(bytes / 32 + journal, MIB) * MIB;
   }
 
   public VolumeSpec withBytes(long newBytes) {

@@ -80,7 +80,7 @@ public class AgentInventory {
         .isPresent();
   }
 
-  private Optional<Stored> stored(String node, String name) {
+  public Optional<Stored> stored(String node, String name) {
     return contact(node).map(contact -> contact.volumes().get(name));
   }
 }

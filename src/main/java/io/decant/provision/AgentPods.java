@@ -45,7 +45,7 @@ public class AgentPods {
         .findFirst();
   }
 
-  boolean includes(Pod pod) {
+  public boolean includes(Pod pod) {
     return Meta.namespace(pod).equals(namespace)
         && Meta.label(pod, NAME_LABEL).filter(AGENT::equals).isPresent();
   }

@@ -173,6 +173,7 @@ public class Agents {
       case BUSY -> Reason.NODE_IS_WORKING.outcome(message, ASK_AGAIN);
       case NO_ROOM -> Reason.INSUFFICIENT_CAPACITY.outcome(message);
       case ABSENT -> Reason.STORAGE_MISSING.outcome(message);
+      case IN_USE -> Reason.CLONE_SOURCE_IN_USE.outcome(message);
       case FAILED -> Reason.PROVISIONING_FAILED.outcome(message);
     };
   }
@@ -181,7 +182,7 @@ public class Agents {
     return Reason.NODE_IS_WORKING.outcome("Node " + node + " is working on it.", IF_NOT_WOKEN);
   }
 
-  private static Outcome.Explained unavailable(String node) {
+  public static Outcome.Explained unavailable(String node) {
     return Reason.AGENT_UNAVAILABLE.outcome("Decant's agent on node " + node + " does not answer.");
   }
 }

@@ -5,8 +5,11 @@ import io.decant.api.Claims;
 import io.decant.api.Key;
 import io.decant.api.Meta;
 import io.decant.api.Sizes;
+import io.decant.protocol.CsiDriver;
 import io.decant.protocol.VolumeSpec;
 import io.decant.reconcile.Reason;
+import io.fabric8.kubernetes.api.model.CSIPersistentVolumeSource;
+import io.fabric8.kubernetes.api.model.LocalVolumeSource;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -28,7 +31,17 @@ public record LocalVolume(String node, VolumeSpec spec) {
   }
 
   public static boolean isOurs(PersistentVolume volume) {
-    return Meta.is(volume, Annotations.PROVISIONED_BY, Claims.LOCAL_PROVISIONER);
+    return Meta.is(volume, Annotations.PROVISIONED_BY, Claims.LOCAL_PROVISIONER)
+        || Claims.driver(volume).equals(CsiDriver.NAME);
+  }
+
+  /** Empty for a Block volume or a directory. */
+  public static String fsTypeOf(PersistentVolumeSpec spec) {
+    return Optional.ofNullable(spec.getLocal())
+        .map(LocalVolumeSource::getFsType)
+        .or(() -> Optional.ofNullable(spec.getCsi()).map(CSIPersistentVolumeSource::getFsType))
+        .flatMap(Meta::text)
+        .orElse("");
   }
 
   /**
@@ -49,7 +62,7 @@ public record LocalVolume(String node, VolumeSpec spec) {
             Meta.name(volume),
             annotation(volume, PLUGIN),
             Sizes.storage(spec.getCapacity()),
-            spec.getLocal() == null ? "" : Meta.text(spec.getLocal().getFsType()).orElse(""),
+            fsTypeOf(spec),
             Map.of(
                 VolumeSpec.CLAIM_NAMESPACE_TAG, Meta.text(claim.getNamespace()).orElse(""),
                 VolumeSpec.CLAIM_NAME_TAG, Meta.text(claim.getName()).orElse(""),

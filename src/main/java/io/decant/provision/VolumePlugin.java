@@ -26,7 +26,7 @@ public interface VolumePlugin {
   /** Makes empty storage, which stays unmountable until it is published. */
   Outcome provision(LocalVolume volume);
 
-  /** The same, with the content of a volume on that node. */
+  /** The same, with the content of a volume or snapshot on that node. */
   Outcome clone(LocalVolume volume, LocalVolume source);
 
   /** Makes the storage mountable, now that its PersistentVolume exists. */

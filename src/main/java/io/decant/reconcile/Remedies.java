@@ -12,7 +12,9 @@ public final class Remedies {
   /** The outcome's message, followed by its remedy. */
   public static String appendTo(Outcome.Explained why) {
     String remedy = of(why.reason());
-    return remedy.isEmpty() ? why.message() : why.message().replaceFirst("[.\\s]*$", ". ") + remedy;
+    return remedy.isEmpty() || why.message().endsWith(remedy)
+        ? why.message()
+        : why.message().replaceFirst("[.\\s]*$", ". ") + remedy;
   }
 
   /** Empty if there is none to add. */
@@ -32,8 +34,7 @@ public final class Remedies {
       case "ImagePullFailed" -> "Check the image's name and its pull Secret.";
       case "NoSuitableNode" ->
           "Check the nodes' taints, the class's allowedTopologies and Decant's agents.";
-      case "CloneNodeConflict" ->
-          "Run the pod on the source's node, or clone with a DataVolume's source.pvc, which can copy across nodes.";
+      case "CloneNodeConflict" -> "Allow the source's node in the class's allowedTopologies.";
       case "AgentUnavailable" -> "Look at that node and at its decant-agent pod.";
       case "InsufficientCapacity" ->
           "Free space in the pool, ask for less, or correct the class's pool.";

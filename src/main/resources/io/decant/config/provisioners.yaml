@@ -13,7 +13,7 @@ provisioners:
     when: {plugin: directory}
     modes: [files]
     cloneStrategy: csi-clone
-  - drivers: [decant.io/local]
+  - drivers: [decant.io/local, local.csi.decant.io]
     modes: [files, block]
     cloneStrategy: csi-clone
   - drivers: [topolvm.io, topolvm.cybozu.com]

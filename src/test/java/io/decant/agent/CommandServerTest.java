@@ -63,7 +63,10 @@ class CommandServerTest {
   void start() throws IOException {
     Files.writeString(temp.resolve("uid"), "this-pod");
     Files.writeString(temp.resolve("controller-key"), AgentWire.keyText(controller.getPublic()));
-    var store = new Store(new Pools(temp.resolve("pools")), Map.of("slow", new SlowMedium()));
+    var store =
+        new Store(
+            new Pools(temp.resolve("pools"), new LoopDevices(temp.resolve("links"))),
+            Map.of("slow", new SlowMedium()));
     server =
         new CommandServer(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), temp, store);
     server.start();

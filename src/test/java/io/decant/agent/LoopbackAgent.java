@@ -40,7 +40,11 @@ public final class LoopbackAgent implements AutoCloseable {
       };
 
   public LoopbackAgent(Path folder) throws IOException {
-    store = new Store(new Pools(folder), Map.of("directory", new DirectoryMedium()));
+    // Folders stand in for images too, so that no loop device is needed.
+    store =
+        new Store(
+            new Pools(folder, new LoopDevices(folder.resolveSibling("links"))),
+            Map.of("directory", new DirectoryMedium(), "image", new DirectoryMedium()));
     operations = new Operations(store);
     server = HttpServer.create(new InetSocketAddress(address, AgentWire.PORT), 0);
     server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());

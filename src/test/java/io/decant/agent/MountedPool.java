@@ -32,13 +32,19 @@ final class MountedPool implements AutoCloseable {
   }
 
   Store start(UnaryOperator<Medium> wrap) throws IOException {
-    var images = new ImageMedium(new LoopDevices(root.resolve("links")));
+    var devices = new LoopDevices(root.resolve("links"));
+    var images = new ImageMedium(devices);
     var store =
         new Store(
-            new Pools(root.resolve("pools")),
+            new Pools(root.resolve("pools"), devices),
             Map.of("directory", wrap.apply(new DirectoryMedium()), "image", wrap.apply(images)));
     store.restore();
     return store;
+  }
+
+  VolumeMounts mounts() throws IOException {
+    var devices = new LoopDevices(root.resolve("links"));
+    return new VolumeMounts(new Pools(root.resolve("pools"), devices), devices);
   }
 
   void publish(VolumeSpec spec, double overcommit) throws IOException, Refusal {

@@ -43,7 +43,9 @@ class StoreTest {
   }
 
   private Store start() throws IOException {
-    return new Store(new Pools(temp.resolve("pools")), Map.of("directory", new DirectoryMedium()));
+    return new Store(
+        new Pools(temp.resolve("pools"), new LoopDevices(temp.resolve("links"))),
+        Map.of("directory", new DirectoryMedium()));
   }
 
   private Path published() throws Exception {
@@ -97,7 +99,7 @@ class StoreTest {
   }
 
   @Test
-  void readsLayoutOneAndRefusesAnother() throws Exception {
+  void readsLayoutOneAndRefusesAnUnknownOne() throws Exception {
     Files.createDirectories(pool.resolve("volumes/pvc-1/data"));
     Files.writeString(
         pool.resolve("volumes/pvc-1/volume.json"),
@@ -107,9 +109,9 @@ class StoreTest {
     Files.writeString(pool.resolve("layout"), "1\n");
     assertThat(start().volumes()).containsExactly(new Stored(VOLUME, State.PUBLISHED));
 
-    Files.writeString(pool.resolve("layout"), "2\n");
+    Files.writeString(pool.resolve("layout"), "3\n");
     assertThatThrownBy(() -> start().execute(new Delete(VOLUME)))
-        .hasMessageContaining("has layout 2");
+        .hasMessageContaining("has layout 3");
     assertThat(pool.resolve("volumes/pvc-1/data")).exists();
   }
 

@@ -77,7 +77,7 @@ public final class Demo {
 
   private Claim.Builder claim(String name, String node) {
     long bytes = Sizes.roundUpToMib(Sizes.required(diskBytes, 0.1));
-    return sandbox.claim(name).size(bytes / Sizes.MIB + "Mi").on(node);
+    return sandbox.claim(name).storageClass("decant").size(bytes / Sizes.MIB + "Mi").on(node);
   }
 
   private Claim fill(String title, Claim.Builder request) {

@@ -59,7 +59,7 @@ public final class ControlPlane implements AutoCloseable {
         export KUBECONFIG=$1
         timeout 150 sh -c 'until kubectl get --raw /readyz 2>/dev/null; do sleep 0.3; done'
         kubectl apply --server-side --validate=false -k kubernetes/local
-        kubectl apply --server-side --validate=false -f src/test/resources/lab/definitions.yaml
+        kubectl apply --server-side --validate=false -f src/test/resources/snapshot-definitions.yaml
         kubectl wait --for condition=Established crd --all
         kubectl apply --server-side --validate=false -f src/test/resources/lab/storage.yaml
         """,

@@ -3,10 +3,9 @@ package io.decant.lab;
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
-import io.decant.api.VolumeSnapshot;
+import io.decant.api.Sizes;
 import io.decant.api.VolumeSnapshotContent;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeBuilder;
@@ -42,47 +41,23 @@ record Driver(Simulation simulation) {
     }
   }
 
-  void take(VolumeSnapshot snapshot) {
-    var source =
-        simulation.claim(
-            Meta.namespace(snapshot), snapshot.getSpec().source().persistentVolumeClaimName());
-    if (source == null || !Claims.bound(source)) {
+  void take(VolumeSnapshotContent content) {
+    PersistentVolume source =
+        simulation.volumes.getByKey(String.valueOf(content.getSpec().source().volumeHandle()));
+    if (source == null || !content.getSpec().driver().equals(NAME)) {
       return;
     }
-    String name = "snapcontent-" + Meta.uid(snapshot);
     simulation.once(
         "cut",
-        snapshot,
+        content,
         () -> {
-          simulation.data.put(name, simulation.content(source));
-          var content = new VolumeSnapshotContent();
-          content.setMetadata(new ObjectMetaBuilder().withName(name).build());
-          var handle = new VolumeSnapshotContent.Source(source.getSpec().getVolumeName());
-          content.setSpec(
-              new VolumeSnapshotContent.Spec(
-                  NAME, "Retain", handle, Claims.FILESYSTEM, pointingAt(snapshot)));
-          simulation.admin.resource(content).create();
+          simulation.data.put(Meta.name(content), simulation.data.get(Meta.name(source)));
+          simulation.patch(
+              content,
+              "status",
+              "\"status\": {\"creationTime\": 0, \"readyToUse\": true, \"restoreSize\": %d}"
+                  .formatted(Sizes.storage(source.getSpec().getCapacity())));
         });
-    simulation.once(
-        "ready",
-        snapshot,
-        () ->
-            simulation.patch(
-                snapshot,
-                null,
-                """
-        "status": {"boundVolumeSnapshotContentName": "%s", "creationTime": "2026-01-01T00:00:00Z", "readyToUse": true, "restoreSize": "%d"}
-        """
-                    .formatted(name, Claims.capacityBytes(source))));
-  }
-
-  void discard(VolumeSnapshotContent content) {
-    ObjectReference owner = content.getSpec().volumeSnapshotRef();
-    var snapshot = simulation.snapshots.getByKey(owner.getNamespace() + "/" + owner.getName());
-    if ("Delete".equals(content.getSpec().deletionPolicy())
-        && (snapshot == null || !owner.getUid().equals(Meta.uid(snapshot)))) {
-      simulation.once("delete", content, () -> simulation.admin.resource(content).delete());
-    }
   }
 
   /** Empty for a populator's claim, and while the source is not ready. */

@@ -80,6 +80,7 @@ enum Fault {
 
   boolean appliesTo(Workflow workflow) {
     return this != NONE
+        && (!deletes() || workflow != Workflow.DELETE_LOCAL_SNAPSHOT)
         && (!hitsWorker() || workflow.hasWorker())
         && (!writesSource() || workflow.readsClaim())
         && (!isTenants() || !workflow.content().isEmpty());

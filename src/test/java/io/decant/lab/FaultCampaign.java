@@ -222,7 +222,7 @@ final class FaultCampaign implements AutoCloseable {
     if (trial == null) {
       return;
     }
-    if (trial.workflow() == Workflow.PROVISION
+    if ((trial.workflow() == Workflow.PROVISION || trial.workflow() == Workflow.RESTORE_LOCAL)
         && Claims.bound(target)
         && lab.agent().volumes().stream()
             .anyMatch(

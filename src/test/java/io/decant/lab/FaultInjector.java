@@ -5,6 +5,8 @@ import io.decant.api.VolumeSnapshotContent;
 import io.decant.lab.Interference.Call;
 import io.decant.lab.Interference.Reply;
 import io.decant.protocol.AgentCommand;
+import io.decant.protocol.AgentReply.Stored;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,7 +32,7 @@ final class FaultInjector implements Interference, LoopbackAgent.Interceptor {
     return trialIn(call.target() + call.body())
         .or(
             () -> {
-              String name = call.target().replaceFirst(".*/", "");
+              String name = call.target().replaceFirst("/status$", "").replaceFirst(".*/", "");
               return trialIn(
                   switch (call.resource()) {
                     case "persistentvolumes" ->
@@ -80,7 +82,12 @@ final class FaultInjector implements Interference, LoopbackAgent.Interceptor {
           obey.run();
           return true;
         };
-    return trialIn(command.toString())
+    // A snapshot is deleted by its name alone.
+    List<Stored> stored =
+        lab.agent().volumes().stream()
+            .filter(found -> found.spec().name().equals(command.volume().name()))
+            .toList();
+    return trialIn(command + " " + stored)
         .map(
             trial ->
                 trial.write(

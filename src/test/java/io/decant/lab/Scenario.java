@@ -80,16 +80,37 @@ final class Scenario {
   /** The same for a snapshot of such a claim. */
   String goldenSnapshot(String className) {
     golden(className, false);
-    lab.create(
-        name,
-        "{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshot, metadata: {name: golden}, spec: {source: {persistentVolumeClaimName: golden}}}");
+    lab.create(name, snapshotOfGolden("golden"));
+    awaitSnapshot("golden");
+    return "{namespace: %s, name: golden}".formatted(name);
+  }
+
+  void awaitSnapshot(String snapshot) {
     Await.until(
         "the snapshot",
         () ->
-            Optional.ofNullable(simulation.snapshots.getByKey(name + "/golden"))
+            Optional.ofNullable(simulation.snapshots.getByKey(name + "/" + snapshot))
                 .filter(VolumeSnapshot::ready)
                 .isPresent());
-    return "{namespace: %s, name: golden}".formatted(name);
+  }
+
+  void draftLocalSnapshot() {
+    golden("local-csi", false);
+    manifest = snapshotOfGolden("target");
+  }
+
+  void draftLocalRestore() {
+    goldenSnapshot("local-csi");
+    manifest =
+        claim("target", "local-csi", "")
+            .replace(
+                "spec: {",
+                "spec: {dataSource: {apiGroup: snapshot.storage.k8s.io, kind: VolumeSnapshot, name: golden}, ");
+  }
+
+  private static String snapshotOfGolden(String name) {
+    return "{apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshot, metadata: {name: %s}, spec: {source: {persistentVolumeClaimName: golden}}}"
+        .formatted(name);
   }
 
   /** Drafts the request as a DataVolume, with the grant that admission would give it. */
@@ -187,11 +208,7 @@ final class Scenario {
   }
 
   void delete() {
-    Class<? extends HasMetadata> kind =
-        manifest.contains("DataImportCron")
-            ? DataImportCron.class
-            : manifest.contains("DataVolume") ? DataVolume.class : PersistentVolumeClaim.class;
-    lab.admin().resources(kind).inNamespace(name).withName("target").delete();
+    lab.admin().resource("---\n" + manifest).inNamespace(name).delete();
   }
 
   /**
@@ -280,11 +297,12 @@ final class Scenario {
                       volume.getStatus().getPhase(),
                       Sizes.storage(volume.getSpec().getCapacity()),
                       volume.getSpec().getClaimRef().getName());
+          case VolumeSnapshot snapshot -> snapshot.ready() ? "ready" : "unready";
           default -> "";
         };
     List<String> finalizers =
         object.getFinalizers().stream()
-            .filter(finalizer -> !finalizer.startsWith("kubernetes.io/"))
+            .filter(finalizer -> !finalizer.matches("(snapshot.storage.)?kubernetes.io/.*"))
             .toList();
     return "%s %s %s%s finalizers %s %s"
         .formatted(

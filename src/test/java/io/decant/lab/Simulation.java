@@ -7,6 +7,7 @@ import io.decant.api.DataVolume;
 import io.decant.api.Meta;
 import io.decant.api.VolumeSnapshot;
 import io.decant.api.VolumeSnapshotContent;
+import io.decant.e2e.storage.SnapshotController;
 import io.decant.kube.ApiErrors;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
@@ -55,6 +56,7 @@ public final class Simulation implements AutoCloseable {
   final Map<String, Fault> armed = new ConcurrentHashMap<>();
 
   private final Set<String> done = ConcurrentHashMap.newKeySet();
+  private final Thread snapshotController;
   private volatile boolean closed;
 
   public Simulation(KubernetesClient admin) {
@@ -71,6 +73,7 @@ public final class Simulation implements AutoCloseable {
     dataSources = admin.resources(DataSource.class).inAnyNamespace().inform().getStore();
     crons = admin.resources(DataImportCron.class).inAnyNamespace().inform().getStore();
     Thread.ofPlatform().daemon().start(this::run);
+    snapshotController = Thread.ofPlatform().daemon().start(new SnapshotController(admin));
   }
 
   public PersistentVolumeClaim claim(String namespace, String name) {
@@ -131,8 +134,7 @@ public final class Simulation implements AutoCloseable {
     while (!closed) {
       visit(claims, driver::serve);
       visit(volumes, driver::reclaim);
-      visit(snapshots, driver::take);
-      visit(snapshotContents, driver::discard);
+      visit(snapshotContents, driver::take);
       visit(pods, kubelet::advance);
       LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
     }
@@ -154,5 +156,6 @@ public final class Simulation implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
+    snapshotController.interrupt();
   }
 }

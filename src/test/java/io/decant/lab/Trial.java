@@ -65,7 +65,7 @@ final class Trial {
 
   /** What is there when nothing is left of the request: its source, unchanged. */
   synchronized List<String> withoutRequest() {
-    return workflow.content().isEmpty() ? List.of() : before;
+    return workflow.hasNoSource() ? List.of() : before;
   }
 
   /** Whether the controller is, as far as this scenario can tell, dead. */

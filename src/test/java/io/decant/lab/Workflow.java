@@ -20,7 +20,10 @@ enum Workflow {
   COPY_IN_PLACE_WITH_TWO_PODS("gold"),
   PROVISION(""),
   EXPAND(""),
-  DELETE("");
+  DELETE(""),
+  SNAPSHOT_LOCAL(""),
+  RESTORE_LOCAL(""),
+  DELETE_LOCAL_SNAPSHOT("");
 
   private static final String URL = "'http://images.invalid/disk'";
 
@@ -40,6 +43,11 @@ enum Workflow {
         && this != CSI_CLONE_AND_GROW
         && this != SNAPSHOT_CLONE
         && this != RESTORE_SNAPSHOT;
+  }
+
+  /** Whether it starts from nothing but the claim that it is about. */
+  boolean hasNoSource() {
+    return this == PROVISION || this == EXPAND || this == DELETE;
   }
 
   boolean readsClaim() {
@@ -82,13 +90,20 @@ enum Workflow {
               Annotations.USE_POPULATOR + ": 'false'");
       case PROVISION -> scenario.draftClaim("local", "");
       case EXPAND, DELETE -> scenario.provisionLocally();
+      case SNAPSHOT_LOCAL -> scenario.draftLocalSnapshot();
+      case RESTORE_LOCAL -> scenario.draftLocalRestore();
+      case DELETE_LOCAL_SNAPSHOT -> {
+        scenario.draftLocalSnapshot();
+        scenario.create();
+        scenario.awaitSnapshot("target");
+      }
     }
   }
 
   void request(Scenario scenario) {
     switch (this) {
       case EXPAND -> scenario.expand();
-      case DELETE -> scenario.delete();
+      case DELETE, DELETE_LOCAL_SNAPSHOT -> scenario.delete();
       default -> scenario.create();
     }
   }
@@ -111,6 +126,13 @@ enum Workflow {
                           "PersistentVolume",
                           "PersistentVolumeClaim"));
       case DELETE -> state.isEmpty();
+      case SNAPSHOT_LOCAL -> all.contains("target ready") && all.contains("Storage SNAPSHOT");
+      case RESTORE_LOCAL ->
+          all.contains("target Bound") && all.split("Storage PUBLISHED", -1).length == 3;
+      case DELETE_LOCAL_SNAPSHOT ->
+          !all.contains("VolumeSnapshot")
+              && !all.contains("SNAPSHOT")
+              && all.contains("golden Bound");
       case PROVISION ->
           all.contains("target Bound 1048576") && all.contains("Storage PUBLISHED 1048576");
       case EXPAND ->

@@ -1,7 +1,9 @@
 package io.decant.local.claim;
 
+import io.decant.api.Claims;
 import io.decant.api.Meta;
 import io.decant.local.plugin.Plugins;
+import io.decant.protocol.CsiDriver;
 import io.decant.protocol.VolumeSpec;
 import io.decant.provision.Reasons;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
@@ -15,24 +17,25 @@ import java.util.Set;
  *
  * @param fsType empty for the plugin's own choice
  */
-record ClassParameters(String plugin, String pool, String fsType) {
+public record ClassParameters(String plugin, String pool, String fsType) {
 
   static ClassParameters ofPlugin(String plugin) {
     return new ClassParameters(plugin, VolumeSpec.DEFAULT_POOL, "");
   }
 
-  static ClassParameters of(StorageClass storageClass) {
+  public static ClassParameters of(StorageClass storageClass) {
     Map<String, String> given = new HashMap<>();
     storageClass
         .getParameters()
         .forEach(
             (name, value) -> {
-              if (!Set.of("plugin", "pool", "fstype").contains(plain(name))) {
+              String key = plain(name).replace("csi.storage.k8s.io/fstype", "fstype");
+              if (!Set.of("plugin", "pool", "fstype").contains(key)) {
                 throw Reasons.invalid(
                     "StorageClass %s has the unknown parameter \"%s\"; there are plugin, pool and fsType."
                         .formatted(Meta.name(storageClass), name));
               }
-              Meta.text(value).ifPresent(text -> given.put(plain(name), plain(text)));
+              Meta.text(value).ifPresent(text -> given.put(key, plain(text)));
             });
     String pool = given.getOrDefault("pool", VolumeSpec.DEFAULT_POOL);
     if (!VolumeSpec.isName(pool)) {
@@ -40,8 +43,16 @@ record ClassParameters(String plugin, String pool, String fsType) {
           "pool is \"%s\" but must be the name of a folder beside the default pool: letters, digits and inner hyphens."
               .formatted(pool));
     }
-    return new ClassParameters(
-        given.getOrDefault("plugin", Plugins.AUTO), pool, given.getOrDefault("fstype", ""));
+    String plugin = given.getOrDefault("plugin", Plugins.AUTO);
+    if (storageClass.getProvisioner().equals(CsiDriver.NAME)) {
+      if (!plugin.equals(Plugins.AUTO) && !plugin.equals(CsiDriver.PLUGIN)) {
+        throw Reasons.invalid(
+            "plugin is \"%s\", but %s serves only images; use the provisioner %s for others."
+                .formatted(plugin, CsiDriver.NAME, Claims.LOCAL_PROVISIONER));
+      }
+      plugin = CsiDriver.PLUGIN;
+    }
+    return new ClassParameters(plugin, pool, given.getOrDefault("fstype", ""));
   }
 
   private static String plain(String text) {

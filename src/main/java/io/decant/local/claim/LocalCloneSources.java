@@ -1,11 +1,15 @@
 package io.decant.local.claim;
 
 import io.decant.api.Claims;
-import io.decant.api.Key;
 import io.decant.api.Meta;
+import io.decant.api.VolumeSnapshot;
+import io.decant.api.VolumeSnapshotContent;
 import io.decant.kube.cache.Caches;
 import io.decant.kube.cache.ClaimMounts;
+import io.decant.kube.cache.CustomResourceCaches;
+import io.decant.local.snapshot.SnapshotHandle;
 import io.decant.protocol.AgentCommand;
+import io.decant.protocol.CsiDriver;
 import io.decant.protocol.Quantities;
 import io.decant.provision.Agents;
 import io.decant.provision.LocalVolume;
@@ -22,83 +26,111 @@ import java.util.Optional;
 /** Reads a claim's data source, and decides whether it may be cloned now. */
 @ApplicationScoped
 public class LocalCloneSources {
-  private static final String CLAIM = "PersistentVolumeClaim";
-
   private final Caches caches;
+  private final CustomResourceCaches resources;
   private final ClaimMounts mounts;
   private final Agents agents;
-
   private final UnfilledClaims unfilled;
 
   @Inject
-  LocalCloneSources(Caches caches, ClaimMounts mounts, Agents agents, UnfilledClaims unfilled) {
-    this.unfilled = unfilled;
+  LocalCloneSources(
+      Caches caches,
+      CustomResourceCaches resources,
+      ClaimMounts mounts,
+      Agents agents,
+      UnfilledClaims unfilled) {
     this.caches = caches;
+    this.resources = resources;
     this.mounts = mounts;
     this.agents = agents;
-  }
-
-  /** The API server copies {@code dataSource} into {@code dataSourceRef}. */
-  static Optional<Key> named(PersistentVolumeClaim claim) {
-    return Optional.ofNullable(claim.getSpec().getDataSourceRef())
-        .filter(
-            source -> source.getKind().equals(CLAIM) && Meta.text(source.getApiGroup()).isEmpty())
-        .map(
-            source ->
-                new Key(
-                    Meta.text(source.getNamespace()).orElse(Meta.namespace(claim)),
-                    source.getName()));
-  }
-
-  static boolean namesPopulator(PersistentVolumeClaim claim) {
-    return claim.getSpec().getDataSourceRef() != null && named(claim).isEmpty();
+    this.unfilled = unfilled;
   }
 
   /** The storage to clone. */
-  LocalVolume resolve(ProvisioningRequest request) {
-    PersistentVolumeClaim claim = request.claim();
-    Key key = named(claim).orElseThrow();
-    if (!key.namespace().equals(Meta.namespace(claim))) {
+  LocalVolume resolve(ProvisioningRequest request, DataSourceName source) {
+    if (!source.key().namespace().equals(Meta.namespace(request.claim()))) {
       throw Reasons.invalid("A dataSource must be in the claim's own namespace.");
     }
-    PersistentVolumeClaim source =
-        caches
-            .claims()
-            .get(key)
-            .filter(found -> Claims.bound(found) && !Meta.deleting(found))
-            .orElseThrow(() -> absent(key));
-    PersistentVolume volume =
-        caches
-            .volumeOf(source)
-            .filter(found -> Claims.reservedFor(found, source))
-            .orElseThrow(() -> absent(key));
-    if (!LocalVolume.isOurs(volume)
-        || !Meta.text(Claims.className(source)).equals(Meta.text(Claims.className(claim)))) {
-      throw Reasons.invalid("The source claim " + key.name() + " is of another storage class.");
-    }
-    if (Claims.block(source) != Claims.block(claim)) {
-      throw Reasons.invalid("The source claim " + key.name() + " has another volume mode.");
-    }
-    LocalVolume storage = LocalVolume.of(volume);
+    LocalVolume storage =
+        source.snapshot() ? ofSnapshot(request, source) : ofClaim(request, source);
     if (storage.spec().bytes() > request.bytes()) {
       throw Reasons.invalid(
           "The claim asks for %s, but its source has %s: ask for at least that."
               .formatted(
                   Quantities.text(request.bytes()), Quantities.text(storage.spec().bytes())));
     }
+    return storage;
+  }
+
+  private LocalVolume ofClaim(ProvisioningRequest request, DataSourceName name) {
+    PersistentVolumeClaim source =
+        caches
+            .claims()
+            .get(name.key())
+            .filter(found -> Claims.bound(found) && !Meta.deleting(found))
+            .orElseThrow(() -> absent(name));
+    PersistentVolume volume =
+        caches
+            .volumeOf(source)
+            .filter(found -> Claims.reservedFor(found, source))
+            .orElseThrow(() -> absent(name));
+    boolean compatible =
+        request.byCsiDriver()
+            ? Meta.is(volume, LocalVolume.PLUGIN, CsiDriver.PLUGIN)
+            : Meta.text(Claims.className(source))
+                .equals(Meta.text(Claims.className(request.claim())));
+    if (!LocalVolume.isOurs(volume) || !compatible) {
+      throw Reasons.invalid(name.describe() + " is of another storage class.");
+    }
+    requireMode(request, name, Claims.block(source));
+    LocalVolume storage = LocalVolume.of(volume);
     if (!agents.inventory().isPublished(storage)) {
-      throw notReady(key, "is not available on node " + storage.node());
+      throw notReady(name, "is not available on node " + storage.node());
     }
     return storage;
   }
 
+  /** One that is being deleted still serves: Kubernetes keeps it while a claim waits for it. */
+  private LocalVolume ofSnapshot(ProvisioningRequest request, DataSourceName name) {
+    if (!request.byCsiDriver()) {
+      throw Reasons.invalid(
+          "Only a class of the driver " + CsiDriver.NAME + " restores snapshots.");
+    }
+    VolumeSnapshot snapshot = resources.snapshots().get(name.key()).orElseThrow(() -> absent(name));
+    // Only the content, which no tenant can write, shows whose snapshot it is.
+    VolumeSnapshotContent content =
+        resources
+            .snapshotContents()
+            .get(snapshot.status().boundVolumeSnapshotContentName())
+            .filter(found -> found.isBoundTo(snapshot) && found.ready())
+            .orElseThrow(() -> notReady(name, "is not ready to use"));
+    SnapshotHandle handle =
+        SnapshotHandle.of(content)
+            .orElseThrow(() -> Reasons.invalid(name.describe() + " is of another driver."));
+    LocalVolume storage =
+        handle
+            .storageIn(agents.inventory())
+            .orElseThrow(() -> notReady(name, "is not available on node " + handle.node()));
+    // The node's kernel must never mount a filesystem that a tenant wrote byte by byte.
+    requireMode(request, name, storage.spec().fsType().isEmpty());
+    return storage;
+  }
+
+  private static void requireMode(ProvisioningRequest request, DataSourceName name, boolean block) {
+    if (block != Claims.block(request.claim())) {
+      throw Reasons.invalid(name.describe() + " has another volume mode.");
+    }
+  }
+
   /** Waits while the source may change, and drops a copy that such a change may have torn. */
-  void requireAtRest(ProvisioningRequest request, LocalVolume target) {
-    Key source = named(request.claim()).orElseThrow();
-    if (caches.claims().get(source).filter(unfilled::includes).isPresent()) {
+  void requireAtRest(DataSourceName source, LocalVolume target) {
+    if (source.snapshot()) {
+      return;
+    }
+    if (caches.claims().get(source.key()).filter(unfilled::includes).isPresent()) {
       throw notReady(source, "has not been filled");
     }
-    Optional<String> writer = mounts.writer(source);
+    Optional<String> writer = mounts.writer(source.key());
     if (writer.isEmpty()) {
       return;
     }
@@ -106,16 +138,17 @@ public class LocalCloneSources {
       Halt.unlessDone(agents.send(target.node(), new AgentCommand.Abandon(target.spec())));
     }
     throw Reason.CLONE_SOURCE_IN_USE.halt(
-        "Pod " + writer.get() + " can write to the source claim " + source.name() + ".");
+        "Pod " + writer.get() + " can write to the source claim " + source.key().name() + ".");
   }
 
-  private static Halt absent(Key source) {
+  private static Halt absent(DataSourceName source) {
     return notReady(source, "does not exist or is not bound");
   }
 
-  private static Halt notReady(Key source, String cause) {
-    String message = "The source claim " + source.name() + " " + cause + ".";
+  private static Halt notReady(DataSourceName source, String cause) {
     // Its volume and its storage arrive without any change to the claim.
-    return new Halt(Reason.CLONE_WITHOUT_SOURCE.outcome(message, Duration.ofSeconds(2)));
+    return new Halt(
+        Reason.CLONE_WITHOUT_SOURCE.outcome(
+            source.describe() + " " + cause + ".", Duration.ofSeconds(2)));
   }
 }

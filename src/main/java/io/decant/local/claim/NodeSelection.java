@@ -2,9 +2,12 @@ package io.decant.local.claim;
 
 import io.decant.api.Claims;
 import io.decant.api.Meta;
+import io.decant.kube.Topology;
 import io.decant.kube.cache.Caches;
 import io.decant.local.BindingHold;
+import io.decant.local.DriverRegistrations;
 import io.decant.protocol.AgentReply.PoolUsage;
+import io.decant.protocol.CsiDriver;
 import io.decant.provision.AgentInventory;
 import io.decant.provision.LocalSettings;
 import io.decant.provision.LocalVolume;
@@ -28,6 +31,7 @@ public class NodeSelection {
   private final LocalCloneSources sources;
   private final Rescheduling rescheduling;
   private final CloneLimiter limiter;
+  private final DriverRegistrations registrations;
   private final double overcommit;
 
   @Inject
@@ -37,7 +41,9 @@ public class NodeSelection {
       LocalCloneSources sources,
       Rescheduling rescheduling,
       CloneLimiter limiter,
+      DriverRegistrations registrations,
       LocalSettings settings) {
+    this.registrations = registrations;
     this.limiter = limiter;
     this.caches = caches;
     this.inventory = inventory;
@@ -52,8 +58,9 @@ public class NodeSelection {
    * @throws Halt until that may be done
    */
   PersistentVolume prepare(ProvisioningRequest request) {
-    if (LocalCloneSources.named(request.claim()).isPresent()) {
-      return BindingHold.on(prepareClone(request));
+    Optional<DataSourceName> source = DataSourceName.of(request.claim());
+    if (source.isPresent()) {
+      return BindingHold.on(prepareClone(request, source.get()));
     }
     Outcome.Explained refusal =
         Reason.NO_SUITABLE_NODE.outcome(
@@ -80,23 +87,24 @@ public class NodeSelection {
     throw new Halt(refusal);
   }
 
-  private PersistentVolume prepareClone(ProvisioningRequest request) {
-    LocalVolume source = sources.resolve(request);
-    Node node = node(request, source.node());
+  private PersistentVolume prepareClone(ProvisioningRequest asked, DataSourceName name) {
+    LocalVolume source = sources.resolve(asked, name);
+    ProvisioningRequest request =
+        asked.byCsiDriver() ? asked.withFsType(source.spec().fsType()) : asked;
     Optional<String> selected = Claims.selectedNode(request.claim());
-    if (selected.isPresent() && !selected.get().equals(source.node())) {
-      String conflict =
-          "A clone is made on its source's node, %s, but node %s was selected."
-              .formatted(source.node(), selected.get());
-      rescheduling.suggest(request.claim(), List.of(node), conflict);
-      throw Reason.CLONE_NODE_CONFLICT.halt(conflict);
+    if (selected.filter(node -> !node.equals(source.node())).isPresent()
+        || caches.nodes().get(source.node()).filter(node -> !request.allows(node)).isPresent()) {
+      throw rescheduling.moveOrCopy(
+          request.claim(),
+          source.node(),
+          withRoom(request).stream().filter(Topology.named(source.node())).toList());
     }
-    PersistentVolume volume = request.volumeOn(node);
-    sources.requireAtRest(request, LocalVolume.of(volume));
+    PersistentVolume volume = request.volumeOn(node(request, source.node()));
+    sources.requireAtRest(name, LocalVolume.of(volume));
     Halt.unlessDone(
         limiter.cloneInTurn(
             request.claim(),
-            LocalCloneSources.named(request.claim()).orElseThrow(),
+            name.key(),
             source.node(),
             !inventory.holdings(Meta.name(volume)).isEmpty(),
             () -> request.plugin().clone(LocalVolume.of(volume), source)));
@@ -131,7 +139,7 @@ public class NodeSelection {
     // Other passes change the figures, so each is read once, before sorting.
     return caches.nodes().list().stream()
         .filter(node -> takesNewVolumes(node) && request.allows(node))
-        .filter(node -> inventory.answers(Meta.name(node)))
+        .filter(node -> inventory.answers(Meta.name(node)) && canMount(request, Meta.name(node)))
         .map(node -> Map.entry(node, pool(request, node).map(this::unpromised).orElse(-1.0)))
         .sorted(Map.Entry.<Node, Double>comparingByValue().reversed())
         .map(Map.Entry::getKey);
@@ -155,7 +163,16 @@ public class NodeSelection {
       throw Reason.NO_SUITABLE_NODE.halt(
           "Node " + name + " is outside the class's allowedTopologies.");
     }
+    if (!canMount(request, name)) {
+      throw Reason.AGENT_UNAVAILABLE.halt(
+          "The kubelet of node %s has not registered the driver %s; the agent may be given the wrong kubelet folder."
+              .formatted(name, CsiDriver.NAME));
+    }
     return node;
+  }
+
+  private boolean canMount(ProvisioningRequest request, String node) {
+    return !request.byCsiDriver() || registrations.includes(node);
   }
 
   /** Kubernetes taints a node that is not ready, unreachable or short of disk. */

@@ -72,10 +72,7 @@ public class PinnedPodReconciler implements Reconciler {
   private boolean isOursAndWaits(PersistentVolumeClaim claim) {
     return caches
         .classOf(claim)
-        .filter(
-            found ->
-                found.getProvisioner().equals(Claims.LOCAL_PROVISIONER)
-                    && Claims.waitsForConsumer(found))
+        .filter(found -> Claims.isLocal(found.getProvisioner()) && Claims.waitsForConsumer(found))
         .isPresent();
   }
 

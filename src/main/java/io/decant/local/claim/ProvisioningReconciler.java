@@ -3,6 +3,7 @@ package io.decant.local.claim;
 import io.decant.api.Claims;
 import io.decant.api.Key;
 import io.decant.api.Meta;
+import io.decant.api.VolumeSnapshot;
 import io.decant.kube.ApiErrors;
 import io.decant.kube.Pods;
 import io.decant.kube.cache.Caches;
@@ -25,6 +26,7 @@ import io.decant.runtime.WorkQueue;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.storage.CSINode;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -81,7 +83,8 @@ public class ProvisioningReconciler implements Reconciler {
     this.protocol = protocol;
     unboundOfClass = indexUnbound(caches, claim -> Meta.text(Claims.className(claim)));
     unboundClonesOf =
-        indexUnbound(caches, claim -> LocalCloneSources.named(claim).map(Key::toString));
+        indexUnbound(
+            caches, claim -> DataSourceName.of(claim).map(source -> source.key().toString()));
   }
 
   private static Function<String, List<PersistentVolumeClaim>> indexUnbound(
@@ -107,6 +110,14 @@ public class ProvisioningReconciler implements Reconciler {
 
   void podChanged(@Observes @Changed Pod pod) {
     Pods.claims(pod).forEach(claim -> wake(unboundClonesOf.apply(claim.toString())));
+  }
+
+  void snapshotChanged(@Observes @Changed VolumeSnapshot snapshot) {
+    wake(unboundClonesOf.apply(Meta.key(snapshot).toString()));
+  }
+
+  void driverRegistered(@Observes @Changed CSINode node) {
+    wakePending();
   }
 
   void classChanged(@Observes @Changed StorageClass storageClass) {
@@ -180,7 +191,7 @@ public class ProvisioningReconciler implements Reconciler {
   }
 
   private boolean asksForVolume(PersistentVolumeClaim claim) {
-    if (Claims.volumeName(claim).isPresent() || LocalCloneSources.namesPopulator(claim)) {
+    if (Claims.volumeName(claim).isPresent() || DataSourceName.awaitsPopulator(claim)) {
       return false;
     }
     boolean annotated = AnnotationProtocol.isAskedBy(claim);
@@ -192,7 +203,7 @@ public class ProvisioningReconciler implements Reconciler {
     }
     return caches
         .classOf(claim)
-        .filter(storageClass -> storageClass.getProvisioner().equals(Claims.LOCAL_PROVISIONER))
+        .filter(storageClass -> Claims.isLocal(storageClass.getProvisioner()))
         .filter(
             ours ->
                 annotated
@@ -210,7 +221,27 @@ public class ProvisioningReconciler implements Reconciler {
         storageClass
             .map(ClassParameters::of)
             .orElseGet(() -> ClassParameters.ofPlugin(plugins.forAnnotatedClaims()));
-    return new ProvisioningRequest(
-        claim, storageClass, parameters, plugins.choose(parameters.plugin(), Claims.block(claim)));
+    var request =
+        new ProvisioningRequest(
+            claim,
+            storageClass,
+            parameters,
+            plugins.choose(parameters.plugin(), Claims.block(claim)));
+    checkAccessModes(request);
+    return request;
+  }
+
+  private void checkAccessModes(ProvisioningRequest request) {
+    List<String> modes = request.claim().getSpec().getAccessModes();
+    String cause = "A local volume can be used on one node only, so ";
+    if (request.byCsiDriver() && modes.stream().anyMatch(mode -> mode.endsWith("Many"))) {
+      throw Reasons.invalid(cause + "its access mode must be ReadWriteOnce or ReadWriteOncePod.");
+    }
+    if (modes.contains("ReadWriteMany")) {
+      events.warning(
+          request.claim(),
+          "SingleNodeVolume",
+          cause + "despite ReadWriteMany all its pods run there, and a VM on it cannot migrate.");
+    }
   }
 }

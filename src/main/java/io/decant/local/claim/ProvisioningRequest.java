@@ -6,6 +6,7 @@ import io.decant.api.Meta;
 import io.decant.api.Sizes;
 import io.decant.kube.Topology;
 import io.decant.local.AnnotationProtocol;
+import io.decant.protocol.CsiDriver;
 import io.decant.protocol.VolumeSpec;
 import io.decant.provision.LocalVolume;
 import io.decant.provision.VolumePlugin;
@@ -33,11 +34,24 @@ public record ProvisioningRequest(
   /** Keeps a PersistentVolume until its storage is deleted. */
   public static final String FINALIZER = "decant.io/storage";
 
-  static final String HOSTNAME = "kubernetes.io/hostname";
+  public static final String HOSTNAME = "kubernetes.io/hostname";
 
   /** A clone must not be Bound before it is complete, so it never follows that protocol. */
   boolean byAnnotation() {
-    return AnnotationProtocol.isAskedBy(claim) && LocalCloneSources.named(claim).isEmpty();
+    return AnnotationProtocol.isAskedBy(claim) && claim.getSpec().getDataSourceRef() == null;
+  }
+
+  boolean byCsiDriver() {
+    return storageClass.filter(found -> found.getProvisioner().equals(CsiDriver.NAME)).isPresent();
+  }
+
+  /** A clone has its source's filesystem, whatever its class would make. */
+  ProvisioningRequest withFsType(String fsType) {
+    return new ProvisioningRequest(
+        claim,
+        storageClass,
+        new ClassParameters(parameters.plugin(), parameters.pool(), fsType),
+        plugin);
   }
 
   long bytes() {
@@ -46,9 +60,7 @@ public record ProvisioningRequest(
 
   long poolBytes() {
     PersistentVolumeSpec volume = template();
-    String fsType =
-        volume.getLocal() == null ? "" : Meta.text(volume.getLocal().getFsType()).orElse("");
-    return wanted(Sizes.storage(volume.getCapacity()), fsType).poolBytes();
+    return wanted(Sizes.storage(volume.getCapacity()), LocalVolume.fsTypeOf(volume)).poolBytes();
   }
 
   boolean allows(Node node) {
@@ -66,7 +78,8 @@ public record ProvisioningRequest(
         .withNewMetadata()
         .withName(LocalVolume.nameFor(claim))
         .withFinalizers(FINALIZER)
-        .addToAnnotations(Annotations.PROVISIONED_BY, Claims.LOCAL_PROVISIONER)
+        .addToAnnotations(
+            Annotations.PROVISIONED_BY, byCsiDriver() ? CsiDriver.NAME : Claims.LOCAL_PROVISIONER)
         .addToAnnotations(LocalVolume.NODE, Meta.name(node))
         .addToAnnotations(LocalVolume.POOL, parameters.pool())
         .addToAnnotations(LocalVolume.PLUGIN, plugin.name())
@@ -101,8 +114,20 @@ public record ProvisioningRequest(
   }
 
   private PersistentVolumeSpec template() {
-    return plugin.template(
-        wanted(Claims.requestedBytes(claim), parameters.fsType()), Claims.block(claim));
+    VolumeSpec wanted = wanted(Claims.requestedBytes(claim), parameters.fsType());
+    PersistentVolumeSpec template = plugin.template(wanted, Claims.block(claim));
+    if (!byCsiDriver()) {
+      return template;
+    }
+    return template
+        .edit()
+        .withLocal(null)
+        .withNewCsi()
+        .withDriver(CsiDriver.NAME)
+        .withVolumeHandle(CsiDriver.volumeHandle(wanted))
+        .withFsType(Meta.text(LocalVolume.fsTypeOf(template)).orElse(null))
+        .endCsi()
+        .build();
   }
 
   private VolumeSpec wanted(long bytes, String fsType) {

@@ -19,7 +19,7 @@ public final class SharedPools {
     }
     return caches
         .classOf(claim)
-        .filter(found -> found.getProvisioner().equals(Claims.LOCAL_PROVISIONER))
+        .filter(found -> Claims.isLocal(found.getProvisioner()))
         .map(ClassParameters::of)
         .filter(parameters -> Claims.block(claim) || parameters.plugin().matches("auto|directory"))
         .map(

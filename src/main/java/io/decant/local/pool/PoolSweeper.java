@@ -4,10 +4,13 @@ import io.decant.api.Claims;
 import io.decant.api.Key;
 import io.decant.api.Meta;
 import io.decant.api.Sizes;
+import io.decant.api.VolumeSnapshotContent;
 import io.decant.kube.cache.Caches;
 import io.decant.kube.cache.Changed;
+import io.decant.kube.cache.CustomResourceCaches;
 import io.decant.kube.write.EventRecorder;
 import io.decant.kube.write.LiveReader;
+import io.decant.local.snapshot.SnapshotHandle;
 import io.decant.protocol.AgentCommand;
 import io.decant.protocol.AgentReply.State;
 import io.decant.protocol.AgentReply.Stored;
@@ -17,6 +20,7 @@ import io.decant.provision.LocalVolume;
 import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
 import io.decant.runtime.Reconciler;
+import io.decant.runtime.Starting;
 import io.decant.runtime.WorkQueue;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
@@ -28,6 +32,7 @@ import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -47,10 +52,12 @@ public class PoolSweeper implements Reconciler {
   private final EventRecorder events;
   private final Agents agents;
   private final Event<Agents.Surveyed> surveyed;
+  private final Function<String, List<VolumeSnapshotContent>> contentsByHandle;
 
   @Inject
   PoolSweeper(
       Caches caches,
+      CustomResourceCaches resources,
       WorkQueue queue,
       LiveReader live,
       EventRecorder events,
@@ -62,7 +69,15 @@ public class PoolSweeper implements Reconciler {
     this.events = events;
     this.agents = agents;
     this.surveyed = surveyed;
+    contentsByHandle =
+        resources
+            .snapshotContents()
+            .index(
+                content -> SnapshotHandle.of(content).map(SnapshotHandle::text).stream().toList());
   }
+
+  /** Observing makes the container create this bean, and so its index, in time. */
+  void register(@Observes Starting event) {}
 
   void nodeChanged(@Observes @Changed Node node) {
     queue.add(this, Meta.key(node));
@@ -84,7 +99,10 @@ public class PoolSweeper implements Reconciler {
     surveyed.fire(new Agents.Surveyed(key.name()));
     Outcome outcome = Reason.SCHEDULED.outcome("The pools are in order.", PERIOD);
     for (Stored stored : inventory) {
-      Outcome step = sweep(node.get(), stored);
+      Outcome step =
+          SnapshotHandle.isSnapshot(stored)
+              ? sweepSnapshot(node.get(), stored)
+              : sweep(node.get(), stored);
       if (!step.isDone() && !step.is(Reason.STORAGE_MISSING)) {
         outcome = step;
       }
@@ -112,13 +130,39 @@ public class PoolSweeper implements Reconciler {
         switch (stored.state()) {
           case BUILDING, PREPARED -> new AgentCommand.Abandon(stored.spec());
           case PUBLISHED -> new AgentCommand.SetAside(stored.spec());
-          case SET_ASIDE -> new AgentCommand.Delete(stored.spec());
+          case SET_ASIDE, SNAPSHOT -> new AgentCommand.Delete(stored.spec());
         };
     Outcome outcome = agents.send(storage.node(), command);
     if (outcome.isDone() && stored.state() == State.PUBLISHED) {
       report(node, storage);
     }
     return outcome;
+  }
+
+  private Outcome sweepSnapshot(Node node, Stored stored) {
+    var storage = new LocalVolume(Meta.name(node), stored.spec());
+    String handle = SnapshotHandle.of(storage).text();
+    if (!contentsByHandle.apply(handle).isEmpty()) {
+      return Outcome.done();
+    }
+    if (stored.state().isUnfinished()) {
+      return agents.send(storage.node(), new AgentCommand.Abandon(stored.spec()));
+    }
+    if (isDiscarded(node, stored.spec().name())) {
+      return agents.send(storage.node(), new AgentCommand.Delete(stored.spec()));
+    }
+    events.warning(
+        node,
+        "StorageSetAside",
+        ("%s (%s, taken of %s) has no VolumeSnapshotContent, and is kept. Create one with the"
+                + " snapshotHandle %s to use it, or name it in this node's annotation %s to delete it.")
+            .formatted(
+                stored.spec().name(),
+                Sizes.human(stored.spec().bytes()),
+                storage.taggedClaim(),
+                handle,
+                DISCARD));
+    return Outcome.done();
   }
 
   private boolean isAwaited(LocalVolume storage) {

@@ -103,10 +103,14 @@ public class SnapshotClonePhase implements Phase {
             .content(snapshot, context.view())
             .map(VolumeSnapshotContent.Spec::driver)
             .orElse("");
+    // The class that it was taken in is the likeliest to restore it without a copy.
+    Optional<String> original = sources.takenFrom(snapshot).map(Claims::className);
     return caches.classes().list().stream()
         .filter(storageClass -> storageClass.getProvisioner().equals(driver))
         .map(Meta::name)
-        .min(Comparator.naturalOrder())
+        .min(
+            Comparator.<String, Boolean>comparing(name -> !original.equals(Optional.of(name)))
+                .thenComparing(Comparator.naturalOrder()))
         .orElseThrow(
             () ->
                 Reason.NO_PROVISIONER_MATCH.halt(

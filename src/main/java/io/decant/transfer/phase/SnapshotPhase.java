@@ -108,7 +108,7 @@ public class SnapshotPhase implements Phase {
             .withName(context.snapshotKey().name())
             .build());
     snapshot.setSpec(
-        new VolumeSnapshot.Spec(new VolumeSnapshot.Source(Meta.name(source)), snapshotClass));
+        new VolumeSnapshot.Spec(VolumeSnapshot.Source.claim(Meta.name(source)), snapshotClass));
     return temporaries.create(context.owner(), snapshot);
   }
 }

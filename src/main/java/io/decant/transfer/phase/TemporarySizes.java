@@ -35,7 +35,7 @@ public class TemporarySizes {
         cdiSettings.overhead(Claims.className(target)) > 0
             && caches
                 .classOf(target)
-                .filter(found -> !found.getProvisioner().equals(Claims.LOCAL_PROVISIONER))
+                .filter(found -> !Claims.isLocal(found.getProvisioner()))
                 .filter(StorageProfiles::formatsVolumes)
                 .isPresent();
     return Meta.number(target, Annotations.DISK_BYTES)

@@ -9,6 +9,7 @@ import io.decant.kube.cache.CacheView;
 import io.decant.kube.cache.Caches;
 import io.decant.kube.cache.ClaimMounts;
 import io.decant.kube.cache.CustomResourceCaches;
+import io.decant.local.snapshot.SnapshotHandle;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Outcome;
 import io.decant.transfer.model.Source;
@@ -123,9 +124,14 @@ public class CloneSources {
         .map(Claims.BLOCK::equals);
   }
 
-  /** A snapshot has no topology, but that of a node-local claim stays on the claim's node. */
+  /** A snapshot has no topology. Decant's names its node, and another's is with its claim. */
   public Optional<String> home(VolumeSnapshot snapshot) {
-    return takenFrom(snapshot).flatMap(placement::home);
+    return resources
+        .snapshotContents()
+        .get(snapshot.status().boundVolumeSnapshotContentName())
+        .flatMap(SnapshotHandle::of)
+        .map(SnapshotHandle::node)
+        .or(() -> takenFrom(snapshot).flatMap(placement::home));
   }
 
   public Optional<PersistentVolumeClaim> takenFrom(VolumeSnapshot snapshot) {

@@ -34,10 +34,7 @@ public class UnboundClaims {
     if (Claims.volumeName(claim).isPresent()) {
       return Optional.empty();
     }
-    return caches
-            .classOf(claim)
-            .filter(found -> found.getProvisioner().equals(Claims.LOCAL_PROVISIONER))
-            .isPresent()
+    return caches.classOf(claim).filter(found -> Claims.isLocal(found.getProvisioner())).isPresent()
         ? local.of(claim)
         : warnings
             .latest(claim, Reason.PROVISIONING_FAILED.text())

@@ -10,6 +10,7 @@ import io.decant.api.VolumeSnapshotContent;
 import io.decant.kube.cache.Caches;
 import io.decant.kube.cache.Changed;
 import io.decant.kube.cache.CustomResourceCaches;
+import io.decant.kube.write.LiveReader;
 import io.decant.kube.write.Patch;
 import io.decant.kube.write.Writes;
 import io.decant.reconcile.Outcome;
@@ -51,6 +52,7 @@ public class RetainedVolumeReclaimer implements Reconciler {
   private final WorkQueue queue;
   private final Caches caches;
   private final CustomResourceCaches resources;
+  private final LiveReader live;
   private final Writes writes;
   private final String namespace;
   private final Function<String, List<PersistentVolume>> releasedFrom;
@@ -61,11 +63,13 @@ public class RetainedVolumeReclaimer implements Reconciler {
       WorkQueue queue,
       Caches caches,
       CustomResourceCaches resources,
+      LiveReader live,
       Writes writes,
       Settings settings) {
     this.queue = queue;
     this.caches = caches;
     this.resources = resources;
+    this.live = live;
     this.writes = writes;
     this.namespace = settings.namespace();
     this.releasedFrom = caches.volumes().index(volume -> madeFor(volume).stream().toList());
@@ -121,12 +125,7 @@ public class RetainedVolumeReclaimer implements Reconciler {
     List<PersistentVolume> volumes = releasedFrom.apply(uid);
     List<VolumeSnapshotContent> contents = contentsOf.apply(uid);
     volumes.forEach(volume -> writes.patch(volume, reclaim(volume)));
-    contents.forEach(
-        content ->
-            writes.patch(
-                content,
-                new Patch()
-                    .change(content.getSpec().deletionPolicy(), DELETE, "spec", "deletionPolicy")));
+    contents.forEach(this::reclaimContent);
 
     Key name = Key.parse(registration.getData().get(OBJECT));
     boolean needless =
@@ -141,6 +140,19 @@ public class RetainedVolumeReclaimer implements Reconciler {
       writes.delete(registration);
     }
     return Outcome.done();
+  }
+
+  /** The snapshot controller acts on the policy only as it lets the snapshot go. */
+  private void reclaimContent(VolumeSnapshotContent content) {
+    writes.patch(
+        content,
+        new Patch().change(content.getSpec().deletionPolicy(), DELETE, "spec", "deletionPolicy"));
+    ObjectReference user = content.getSpec().volumeSnapshotRef();
+    if (live.get(VolumeSnapshot.class, new Key(user.getNamespace(), user.getName()))
+        .filter(snapshot -> content.isBoundTo(snapshot) && !Meta.deleting(snapshot))
+        .isEmpty()) {
+      writes.delete(content);
+    }
   }
 
   private boolean retainsStorage(HasMetadata temporary) {

@@ -12,6 +12,7 @@ import io.decant.api.DataImportCron;
 import io.decant.api.Meta;
 import io.decant.api.StorageProfile;
 import io.decant.api.VolumeSnapshot;
+import io.decant.e2e.storage.DriverClass;
 import io.decant.e2e.storage.TestStorage;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
@@ -175,7 +176,7 @@ class CronClusterTest {
 
   @Test
   void aClaimInAnotherNamespaceTakesRightsAndIsKeptAsSnapshots(Sandbox golden) {
-    TestStorage storage = TestStorage.in(golden, TestStorage.preferring("csi-clone"));
+    DriverClass storage = DriverClass.in(golden, TestStorage.preferring("csi-clone"));
     var profile = Cluster.admin().resources(StorageProfile.class).withName(storage.name());
     Await.until("the profile", () -> profile.get() != null);
     profile.patch(

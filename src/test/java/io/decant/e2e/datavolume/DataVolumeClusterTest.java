@@ -15,6 +15,7 @@ import io.decant.api.DataSource;
 import io.decant.api.DataVolume;
 import io.decant.api.Labels;
 import io.decant.api.Meta;
+import io.decant.e2e.storage.DriverClass;
 import io.decant.e2e.storage.TestStorage;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
@@ -28,6 +29,7 @@ import io.decant.e2e.support.Leaks;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Populators;
 import io.decant.e2e.support.Sandbox;
+import io.decant.e2e.support.Snapshot;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -127,7 +129,7 @@ class DataVolumeClusterTest {
 
   @Test
   void clonesComeFromClaimsSnapshotsAndDataSourcesWithTheirLabels(Sandbox sandbox) {
-    TestStorage csi = TestStorage.in(sandbox);
+    DriverClass csi = DriverClass.in(sandbox);
     HasMetadata dataSource =
         sandbox.create(
             """
@@ -157,7 +159,7 @@ class DataVolumeClusterTest {
             .edit(claim -> claim.getMetadata().getLabels().put(PREFERENCE, "debian"))
             .create();
     disk.writeTo(source);
-    TestStorage.snapshot(source, "frozen");
+    Snapshot.take(source, "frozen");
     Await.asserted(
         () -> assertThat(ready.get()).extracting(Condition::status).containsExactly("True"));
 

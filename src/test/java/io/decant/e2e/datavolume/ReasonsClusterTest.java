@@ -122,11 +122,12 @@ class ReasonsClusterTest {
     clone.claim().annotate(Annotations.SELECTED_NODE, Cluster.nodeB());
     clone.awaitCondition("Ready", "CloneWithoutSource");
 
-    disk.writeTo(sandbox.claim("source").on(Cluster.nodeA()).create());
-    assertThat(clone.awaitCondition("Ready", "CloneNodeConflict").message())
-        .contains(Cluster.nodeA(), "Run the pod on the source's node");
+    Claim elsewhere = sandbox.claim("original").on(Cluster.nodeA()).create();
+    disk.writeTo(elsewhere);
+    sandbox.claim("source").on(Cluster.nodeA()).cloneOf(elsewhere).create();
+    assertThat(clone.awaitCondition("Ready", "ApiError").message()).contains("PodSecurity");
 
-    clone.claim().annotate(Annotations.SELECTED_NODE, Cluster.nodeA());
+    sandbox.enforce("baseline");
     disk.assertIn(clone.awaitFilled());
   }
 

@@ -10,6 +10,7 @@ import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
 import io.decant.api.Sizes;
+import io.decant.e2e.storage.DriverClass;
 import io.decant.e2e.storage.TestStorage;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Disk;
@@ -199,7 +200,7 @@ class SizesClusterTest {
   @ValueSource(strings = {"copy", "csi-clone", "snapshot"})
   void aCloneIntoALargerDataVolumeGetsALargerDisk(
       String strategy, Sandbox sandbox, FileServer server) {
-    String className = TestStorage.in(sandbox, TestStorage.preferring(strategy)).name();
+    String className = DriverClass.in(sandbox, TestStorage.preferring(strategy)).name();
     Claim source =
         Dv.create(
                 sandbox,

@@ -13,6 +13,7 @@ import io.decant.e2e.support.FileServer;
 import io.decant.e2e.support.NodeAgent;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
+import io.decant.e2e.support.Snapshot;
 import io.decant.e2e.support.Transfers;
 import io.decant.kube.Pods;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
@@ -44,6 +45,34 @@ class CapacityClusterTest {
   @AfterEach
   void emptyThePools() {
     sandbox.empty();
+  }
+
+  @Test
+  void aSnapshotWithoutReflinksWaitsForTheWriterAndASecondForRoom() {
+    var disk = new Disk(18);
+    String plain = sandbox.csiClass(SMALL, _ -> {});
+    Claim source = sandbox.claim("source").storageClass(plain).size("400Mi").block().create();
+    disk.writeTo(source);
+    Snapshot first;
+    try (var writer = sandbox.shell().mount(source).start()) {
+      first = Snapshot.request(source, "first");
+      assertThat(first.awaitFault()).contains("no reflinks", writer.name());
+    }
+    assertThat(first.awaitReady().resource().require().fault()).isEmpty();
+
+    Snapshot second = Snapshot.request(source, "second");
+    assertThat(second.awaitFault()).contains("800 MiB are promised");
+    first.delete();
+
+    disk.assertIn(
+        sandbox
+            .claim("elsewhere")
+            .storageClass("decant")
+            .size("400Mi")
+            .block()
+            .restoring(second.awaitReady())
+            .create());
+    second.delete();
   }
 
   @Test

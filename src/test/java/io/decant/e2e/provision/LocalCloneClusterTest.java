@@ -96,7 +96,6 @@ class LocalCloneClusterTest {
     Claim source = sandbox.claim("source").on(node).create();
     source.awaitBound();
 
-    Claim elsewhere = sandbox.claim("elsewhere").on(Cluster.nodeB()).cloneOf(source).create();
     Claim smaller = sandbox.claim("smaller").on(node).size("32Mi").cloneOf(source).create();
     Claim device = sandbox.claim("device").on(node).block().cloneOf(source).create();
     Claim foreign =
@@ -104,14 +103,12 @@ class LocalCloneClusterTest {
     Claim early =
         sandbox.claim("early").on(node).cloneOf(new Claim(sandbox, "late", false)).create();
 
-    assertThat(elsewhere.awaitEvent("CloneNodeConflict").getMessage())
-        .contains(node, Cluster.nodeB());
     assertThat(smaller.awaitEvent("ProvisioningFailed").getMessage()).contains("32Mi", "64Mi");
     assertThat(device.awaitEvent("ProvisioningFailed").getMessage()).contains("volume mode");
     assertThat(foreign.awaitEvent("ProvisioningFailed").getMessage())
         .contains("another storage class");
     assertThat(early.awaitEvent("CloneWithoutSource").getMessage()).contains("late");
-    assertThat(List.of(elsewhere, smaller, device, foreign, early))
+    assertThat(List.of(smaller, device, foreign, early))
         .allMatch(claim -> claim.phase().equals("Pending"));
 
     sandbox.claim("late").on(node).create();

@@ -10,6 +10,7 @@ import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.NodeAgent;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
+import io.decant.e2e.support.Snapshot;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import java.util.ArrayList;
@@ -98,6 +99,27 @@ class ProvisionerFaultsClusterTest {
     String read = "head -c6 /mnt/first; cat /mnt/second/file; tr -d '\\0' </mnt/third | wc -c";
     assertThat(sandbox.shell().mount(first, second, third).run(read).lines())
         .containsExactly("first", "second", "0");
+  }
+
+  @Test
+  void aPodKeepsItsCsiVolumeWhileTheAgentIsKilledInSnapshots() {
+    Claim claim = sandbox.claim("data").storageClass("decant").on(agent.node()).create();
+    String write = "head -c 2M /dev/urandom | tee /mnt/data/file | cksum; sync /mnt/data/file";
+    List<Snapshot> snapshots;
+    String written;
+    try (var pod = sandbox.shell().mount(claim).start()) {
+      written = pod.run(write);
+      snapshots = IntStream.range(0, 6).mapToObj(n -> Snapshot.request(claim, "s" + n)).toList();
+      agent.kill();
+      pod.run("echo neither frozen nor gone >/mnt/data/other; sync /mnt/data/other");
+      snapshots.forEach(Snapshot::awaitReady);
+    }
+
+    Claim restored =
+        sandbox.claim("restored").storageClass("decant").restoring(snapshots.getLast()).create();
+    String read = "cksum </mnt/data/file; cksum </mnt/restored/file";
+    assertThat(sandbox.shell().mount(claim, restored).run(read).lines())
+        .containsExactly(written, written);
   }
 
   @Test

@@ -42,8 +42,7 @@ final class Backend {
               while (true) {
                 each(backend.claims, provisioner::serve);
                 each(backend.volumes, provisioner::reclaim);
-                each(backend.snapshots, snapshotter::take);
-                each(backend.contents, snapshotter::reclaim);
+                each(backend.contents, snapshotter::serve);
                 LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
               }
             });

@@ -25,6 +25,11 @@ public final class Await {
     polling(what).until(condition);
   }
 
+  /** For a condition that is costly to check. */
+  public static void until(String what, Duration interval, Callable<Boolean> condition) {
+    polling(what).pollInterval(interval).until(condition);
+  }
+
   public static void asserted(ThrowingRunnable assertions) {
     polling("assertions").untilAsserted(assertions);
   }

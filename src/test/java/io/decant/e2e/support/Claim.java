@@ -1,5 +1,6 @@
 package io.decant.e2e.support;
 
+import io.decant.api.VolumeSnapshot;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -133,6 +134,14 @@ public record Claim(Sandbox sandbox, String name, boolean block) {
           .getSpec()
           .setDataSource(
               new TypedLocalObjectReference(null, "PersistentVolumeClaim", source.name()));
+      return this;
+    }
+
+    public Builder restoring(Snapshot source) {
+      claim
+          .getSpec()
+          .setDataSource(
+              new TypedLocalObjectReference(VolumeSnapshot.GROUP, "VolumeSnapshot", source.name()));
       return this;
     }
 

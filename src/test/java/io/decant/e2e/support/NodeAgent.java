@@ -35,7 +35,11 @@ public record NodeAgent(String node) {
 
   /** The folders of that volume in any pool, such as {@code default/volumes/NAME}. */
   public List<String> folders(String volume) {
-    return run("cd /var/lib/decant; ls -d */*/\"$1\" 2>/dev/null || true", volume).lines().toList();
+    return run(
+            "cd /var/lib/decant; ls -d */*/\"$1\" */filesystem/*/\"$1\" 2>/dev/null || true",
+            volume)
+        .lines()
+        .toList();
   }
 
   /** Ends the agent with no warning; the kubelet starts another. */

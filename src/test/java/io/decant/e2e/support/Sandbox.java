@@ -1,5 +1,7 @@
 package io.decant.e2e.support;
 
+import io.decant.api.VolumeSnapshot;
+import io.decant.protocol.CsiDriver;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
@@ -100,6 +102,16 @@ public final class Sandbox implements AutoCloseable {
     return create(storageClass).getMetadata().getName();
   }
 
+  /** The same for Decant's CSI driver. */
+  public String csiClass(Map<String, String> parameters, Consumer<StorageClass> change) {
+    return localClass(
+        parameters,
+        storageClass -> {
+          storageClass.setProvisioner(CsiDriver.NAME);
+          change.accept(storageClass);
+        });
+  }
+
   /** Shows every version of this namespace's objects of a kind, until the result is closed. */
   public <T extends HasMetadata> Watch watch(Class<T> kind, Consumer<T> observer) {
     return Cluster.watch(admin.resources(kind).inNamespace(namespace), observer);
@@ -120,6 +132,7 @@ public final class Sandbox implements AutoCloseable {
   public void empty() {
     admin.pods().inNamespace(namespace).withGracePeriod(0).delete();
     admin.persistentVolumeClaims().inNamespace(namespace).delete();
+    admin.resources(VolumeSnapshot.class).inNamespace(namespace).delete();
     try (var volumes = admin.persistentVolumes().inform()) {
       Awaitility.await("the volumes to go")
           .atMost(Duration.ofMinutes(10))

@@ -19,6 +19,7 @@ import io.decant.e2e.support.Disk;
 import io.decant.e2e.support.Leaks;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
+import io.decant.e2e.support.Snapshot;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
@@ -115,7 +116,7 @@ class CloneChoiceClusterTest {
     TestStorage storage = TestStorage.in(sandbox, awaitingConsumer());
     Claim source = storage.claim(sandbox, "source").on(Cluster.nodeA()).create();
     disk.writeTo(source);
-    TestStorage.snapshot(source, "frozen");
+    Snapshot.take(source, "frozen");
 
     Claim far =
         cloning(storage.claim(sandbox, "far"), sandbox, "VolumeSnapshot", "frozen").create();

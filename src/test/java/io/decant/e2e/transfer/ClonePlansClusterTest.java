@@ -10,7 +10,7 @@ import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Labels;
 import io.decant.api.Meta;
-import io.decant.api.VolumeSnapshot;
+import io.decant.e2e.storage.DriverClass;
 import io.decant.e2e.storage.TestStorage;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
@@ -20,10 +20,11 @@ import io.decant.e2e.support.Leaks;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Shell;
+import io.decant.e2e.support.Snapshot;
 import io.fabric8.kubernetes.api.model.Pod;
 import org.junit.jupiter.api.Test;
 
-/** The five plans, across namespaces. This class also runs against a real CSI driver. */
+/** The five plans, across namespaces. They run on Decant's own driver, or on another. */
 @OnCluster
 class ClonePlansClusterTest {
   private final Disk disk = new Disk(4);
@@ -37,15 +38,17 @@ class ClonePlansClusterTest {
 
   @Test
   void fromAClaim() {
-    TestStorage snapshots = TestStorage.in(golden, storage -> storage.setReclaimPolicy("Retain"));
+    DriverClass snapshots =
+        DriverClass.in(
+            golden, preferring("snapshot").andThen(storage -> storage.setReclaimPolicy("Retain")));
     Claim source = source(snapshots);
     try (var pods = new History<>(golden, Pod.class)) {
       Claim copied =
-          cloning(TestStorage.in(golden, preferring("copy")).claim(tenant, "copied"), source)
+          cloning(DriverClass.in(golden, preferring("copy")).claim(tenant, "copied"), source)
               .create();
       Claim restored = cloning(snapshots.claim(tenant, "restored"), source).create();
       Claim cloned =
-          cloning(TestStorage.in(golden, preferring("csi-clone")).claim(tenant, "cloned"), source)
+          cloning(DriverClass.in(golden, preferring("csi-clone")).claim(tenant, "cloned"), source)
               .create();
 
       assertPlan(copied, "copy", "CloneInProgress", "RebindInProgress");
@@ -69,9 +72,9 @@ class ClonePlansClusterTest {
 
   @Test
   void fromASnapshot() {
-    TestStorage storage = TestStorage.in(golden);
+    DriverClass storage = DriverClass.in(golden);
     Claim source = source(storage);
-    VolumeSnapshot snapshot = TestStorage.snapshot(source, "frozen");
+    Snapshot snapshot = Snapshot.take(source, "frozen");
     new Disk(40).writeTo(source);
 
     Claim restored =
@@ -90,11 +93,10 @@ class ClonePlansClusterTest {
         "RebindInProgress");
     disk.assertIn(restored);
     disk.assertIn(tenant.shell().on(Cluster.nodeB()), copied);
-    assertThat(Cluster.admin().resource(snapshot).require().ready())
-        .as("the user's snapshot stays")
-        .isTrue();
+    assertThat(snapshot.resource().require().ready()).as("the user's snapshot stays").isTrue();
   }
 
+  /** On the test backend, because Decant's driver needs no pod to finish a resize. */
   @Test
   void aLargerTargetIsGrownByARestrictedPodOnItsConsumersNode() {
     TestStorage storage =
@@ -131,7 +133,7 @@ class ClonePlansClusterTest {
 
   @Test
   void aSourceInUseIsClonedThroughASnapshotOnRequest() {
-    TestStorage storage = TestStorage.in(golden, preferring("csi-clone"));
+    DriverClass storage = DriverClass.in(golden, preferring("csi-clone"));
     Claim source = source(storage);
     try (Shell.Session writer = golden.shell().mount(source).start()) {
       Claim patient = cloning(storage.claim(tenant, "patient"), source).create();
@@ -147,7 +149,7 @@ class ClonePlansClusterTest {
     }
   }
 
-  private Claim source(TestStorage storage) {
+  private Claim source(DriverClass storage) {
     Claim source = storage.claim(golden, "source").create();
     disk.writeTo(source);
     return source;

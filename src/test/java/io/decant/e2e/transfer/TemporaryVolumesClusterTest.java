@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.api.Annotations;
 import io.decant.api.Meta;
-import io.decant.api.VolumeSnapshotContent;
 import io.decant.e2e.storage.TestStorage;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
@@ -18,6 +17,7 @@ import io.decant.e2e.support.NodeAgent;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Populators;
 import io.decant.e2e.support.Sandbox;
+import io.decant.e2e.support.Snapshot;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.client.dsl.Resource;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
@@ -78,11 +78,7 @@ class TemporaryVolumesClusterTest {
     Claim claim = storage.claim(sandbox, "prime-" + UUID.randomUUID()).create();
     var volume = Cluster.admin().resource(claim.awaitBound());
     String snapshot = "tmp-snapshot-" + UUID.randomUUID();
-    var content =
-        Cluster.admin()
-            .resources(VolumeSnapshotContent.class)
-            .withName(
-                TestStorage.snapshot(claim, snapshot).status().boundVolumeSnapshotContentName());
+    var content = Snapshot.take(claim, snapshot).content();
 
     claim.delete();
 
