@@ -18,6 +18,7 @@ public final class Bench {
                 StorageCloneCases.all(),
                 UploadCases.all(),
                 ProvisioningCases.all(),
+                DriverCases.all(),
                 ScaleCases.all())
             .flatMap(List::stream)
             .toList();

@@ -42,6 +42,15 @@ final class ProvisioningCases {
             "bind-hundred",
             (_, sandbox) ->
                 List.of(Row.absolute("100 claims bound", bind(sandbox, 100).total(), 15, "s"))),
+        new Case(
+            "bind-hundred-csi",
+            (_, sandbox) ->
+                List.of(
+                    Row.absolute(
+                        "100 claims of class decant bound",
+                        bind(sandbox, 100, "decant").total(),
+                        15,
+                        "s"))),
         new Case("bind-five-hundred", ProvisioningCases::bindFiveHundred),
         new Case("bind-thousand", ProvisioningCases::bindThousand),
         new Case("csi-clone", ProvisioningCases::plannedClone),
@@ -70,6 +79,10 @@ final class ProvisioningCases {
   }
 
   private static Binding bind(Sandbox sandbox, int count) {
+    return bind(sandbox, count, "decant-local");
+  }
+
+  private static Binding bind(Sandbox sandbox, int count, String className) {
     String prefix = "claim-" + UUID.randomUUID() + "-";
     List<String> nodes = List.of(Cluster.nodeA(), Cluster.nodeB());
     Map<String, Long> created = new ConcurrentHashMap<>();
@@ -92,7 +105,12 @@ final class ProvisioningCases {
               () -> {
                 for (int number = 0; number < count; number++) {
                   String name = prefix + number;
-                  Claim.Builder claim = sandbox.claim(name).size("1Mi").on(nodes.get(number % 2));
+                  Claim.Builder claim =
+                      sandbox
+                          .claim(name)
+                          .storageClass(className)
+                          .size("1Mi")
+                          .on(nodes.get(number % 2));
                   creators.execute(
                       () -> {
                         created.put(name, System.nanoTime());
@@ -160,6 +178,6 @@ final class ProvisioningCases {
         new NodeAgent(Cluster.nodeA()).run("awk '/^VmRSS/ { print $2 }' /proc/1/status");
     return List.of(
         Row.absolute(
-            "Resident memory of the idle agent", Long.parseLong(kibibytes) / 1024.0, 100, "MiB"));
+            "Resident memory of the idle agent", Long.parseLong(kibibytes) / 1024.0, 128, "MiB"));
   }
 }

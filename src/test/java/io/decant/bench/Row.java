@@ -34,6 +34,16 @@ record Row(
         verdict(value <= target));
   }
 
+  static Row share(String what, double iops, double ownIops, int targetPercent) {
+    return new Row(
+        what,
+        "%.0f/s".formatted(iops),
+        "the pool itself %.0f/s".formatted(ownIops),
+        "%.0f%%".formatted(100 * iops / ownIops),
+        targetPercent + "%",
+        verdict(100 * iops >= targetPercent * ownIops));
+  }
+
   static Row noTarget(String what, double seconds) {
     return new Row(what, seconds(seconds), "", "", "", "");
   }

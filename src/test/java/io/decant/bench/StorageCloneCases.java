@@ -3,6 +3,7 @@ package io.decant.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.api.Annotations;
+import io.decant.e2e.storage.DriverClass;
 import io.decant.e2e.storage.TestStorage;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Populators;
@@ -10,9 +11,7 @@ import io.decant.e2e.support.Transfers;
 import java.util.Arrays;
 import java.util.List;
 
-/**
- * Clones that the storage system makes: the test backend's, or those of {@code DECANT_CSI_DRIVER}.
- */
+/** Clones that the storage system makes: Decant's driver, or those of {@code DECANT_CSI_DRIVER}. */
 final class StorageCloneCases {
   private StorageCloneCases() {}
 
@@ -26,7 +25,7 @@ final class StorageCloneCases {
     return new Case(
         "storage-" + strategy,
         (rig, sandbox) -> {
-          TestStorage storage = TestStorage.in(sandbox, TestStorage.preferring(strategy));
+          DriverClass storage = DriverClass.in(sandbox, TestStorage.preferring(strategy));
           Claim source =
               TransferCases.imported(storage.claim(sandbox, "source"), rig.url("small.raw"));
           double[] seconds = new double[3];
