@@ -68,7 +68,7 @@ class SnapshotClusterTest {
     Claim larger = claim("files").size("200Mi").restoring(ofFiles).create();
     Claim same = claim("device").block().restoring(ofDevice).create();
 
-    try (var reader = sandbox.shell().mount(larger, same).start()) {
+    try (var reader = sandbox.shell().on(Volumes.node(original)).mount(larger, same).start()) {
       for (Claim claim : List.of(larger, same)) {
         assertThat(reader.run(Disk.checksumScript(claim))).isEqualTo(disk.checksum());
       }
