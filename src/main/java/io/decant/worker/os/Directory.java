@@ -37,6 +37,13 @@ public final class Directory extends Descriptor {
   private static final Native FSTATVFS = C.function("fstatvfs");
   private static final Native FGETXATTR = C.function("fgetxattr");
   private static final Native FSETXATTR = C.function("fsetxattr");
+
+  // Offsets in struct statvfs.
+  private static final int BLOCK_SIZE = 8;
+  private static final int AVAILABLE_BLOCKS = 32;
+  private static final int INODES = 40;
+  private static final int AVAILABLE_INODES = 56;
+
   private static final ThreadLocal<ByteBuffer> RESULT =
       ThreadLocal.withInitial(() -> Memory.struct(LISTING_BYTES));
 
@@ -201,15 +208,15 @@ public final class Directory extends Descriptor {
   /** Elastic filesystems claim 8 EiB, to which nothing could be added. */
   public long freeBytes() throws OsError {
     ByteBuffer statvfs = statvfs();
-    long block = Math.max(1, statvfs.getLong(8));
-    long blocks = statvfs.getLong(32);
+    long block = Math.max(1, statvfs.getLong(BLOCK_SIZE));
+    long blocks = statvfs.getLong(AVAILABLE_BLOCKS);
     return Long.compareUnsigned(blocks, MOST_FREE / block) > 0 ? MOST_FREE : block * blocks;
   }
 
   /** False on a filesystem that does not count them. */
   public boolean isOutOfInodes() throws OsError {
     ByteBuffer statvfs = statvfs();
-    return statvfs.getLong(40) > 0 && statvfs.getLong(56) == 0;
+    return statvfs.getLong(INODES) > 0 && statvfs.getLong(AVAILABLE_INODES) == 0;
   }
 
   private ByteBuffer statvfs() throws OsError {

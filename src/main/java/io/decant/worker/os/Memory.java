@@ -12,6 +12,9 @@ public final class Memory {
   private static final int ZEROS_LENGTH = 64 << 10;
   private static final ByteBuffer ZEROS = allocate(ZEROS_LENGTH);
 
+  /** Room for any of the small structs of liblzma and libbz2. */
+  public static final int STRUCT_BYTES = 256;
+
   private Memory() {}
 
   /** Zeroed and page-aligned. */

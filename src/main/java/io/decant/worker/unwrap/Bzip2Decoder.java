@@ -17,7 +17,7 @@ final class Bzip2Decoder implements Decoder {
 
   private final Native.Library library = Native.Library.load("libbz2.so.1");
   private final Native decompress = library.function("BZ2_bzDecompress");
-  private final ByteBuffer stream = Memory.struct(128);
+  private final ByteBuffer stream = Memory.struct(Memory.STRUCT_BYTES);
 
   Bzip2Decoder() throws Failure {
     restart();

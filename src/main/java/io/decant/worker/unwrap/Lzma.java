@@ -23,7 +23,7 @@ final class Lzma {
 
   private final Native.Library library = Native.Library.load("liblzma.so.5");
   private final Map<String, Native> functions = new HashMap<>();
-  private final ByteBuffer stream = Memory.struct(256);
+  private final ByteBuffer stream = Memory.struct(Memory.STRUCT_BYTES);
 
   Lzma() throws Failure {}
 

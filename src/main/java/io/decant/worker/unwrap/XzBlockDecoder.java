@@ -1,5 +1,6 @@
 package io.decant.worker.unwrap;
 
+import io.decant.protocol.AgentCommand.Snapshot;
 import io.decant.worker.io.ByteSource;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
@@ -40,10 +41,10 @@ final class XzBlockDecoder implements Decoder {
   private record Empty(ByteBuffer stored, long unpadded, long length) {}
 
   private final Lzma lzma = new Lzma();
-  private final ByteBuffer header = Memory.struct(64);
-  private final ByteBuffer footer = Memory.struct(64);
-  private final ByteBuffer block = Memory.struct(256);
-  private final ByteBuffer filters = Memory.struct(128);
+  private final ByteBuffer header = Memory.struct(Memory.STRUCT_BYTES);
+  private final ByteBuffer footer = Memory.struct(Memory.STRUCT_BYTES);
+  private final ByteBuffer block = Memory.struct(Memory.STRUCT_BYTES);
+  private final ByteBuffer filters = Memory.struct(Memory.STRUCT_BYTES);
   private final ByteBuffer indexPosition = Memory.struct(Long.BYTES);
   private final ByteBuffer stored = ByteBuffer.allocate(MAX_REMEMBERED);
   private Stage stage = Stage.HEADER;

@@ -1,5 +1,6 @@
 package io.decant.worker.unwrap;
 
+import io.decant.protocol.AgentCommand.Snapshot;
 import io.decant.worker.os.Memory;
 import io.decant.worker.status.Failure;
 import java.nio.ByteBuffer;
@@ -20,7 +21,7 @@ final class XzDecoder implements Decoder {
   private static final int MAX_BLOCK_HEADER = 1024;
 
   private final Lzma lzma = new Lzma();
-  private final ByteBuffer options = Memory.struct(256);
+  private final ByteBuffer options = Memory.struct(Memory.STRUCT_BYTES);
 
   private @Nullable XzBlocks blocks;
   private int checkBytes;
