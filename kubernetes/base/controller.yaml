@@ -76,9 +76,9 @@ spec:
           # A starved replica answers late. Dropping or restarting it would only cost more time.
           readinessProbe:
             httpGet: {path: /health/ready, port: http}
-            periodSeconds: 2
+            periodSeconds: 1
             timeoutSeconds: 30
-            failureThreshold: 5
+            failureThreshold: 10
           livenessProbe:
             httpGet: {path: /health/live, port: http}
             periodSeconds: 10
