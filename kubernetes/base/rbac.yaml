@@ -40,6 +40,10 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get]
+  # Whether a worker needs a CPU limit.
+  - apiGroups: [""]
+    resources: [limitranges, resourcequotas]
+    verbs: [list]
   - apiGroups: [storage.k8s.io]
     resources: [storageclasses, csidrivers, csinodes]
     verbs: [list, watch]

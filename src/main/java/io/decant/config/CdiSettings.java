@@ -133,6 +133,7 @@ public class CdiSettings {
             .flatMap(s -> Meta.text(s.name()).stream())
             .toList(),
         podResources(),
+        config().podResourceRequirements() == null,
         config().podResourceRequirements() == null && nodesOfferEphemeralStorage(),
         spec.map(Cdi.Spec::workload).orElse(new Cdi.Placement(null, null, null)),
         platform(),

@@ -8,6 +8,7 @@ import java.util.Map;
 /**
  * What the administrator decides about every worker pod.
  *
+ * @param usesIdleCores whether the CPU limit holds only where a namespace demands one
  * @param requestsSpool whether a worker that may spool adds a request for ephemeral storage
  * @param platform the labels of nodes that can run the image
  */
@@ -16,6 +17,7 @@ public record WorkerPodSettings(
     String pullPolicy,
     List<String> pullSecrets,
     CdiConfig.Resources resources,
+    boolean usesIdleCores,
     boolean requestsSpool,
     Cdi.Placement placement,
     Map<String, String> platform,

@@ -40,6 +40,11 @@ public class LiveReader {
             : objects.inNamespace(key.namespace()).withName(key.name()).get());
   }
 
+  @Retry(maxRetries = 2, delay = 100, jitter = 50, retryOn = KubernetesClientException.class)
+  public <T extends HasMetadata> List<T> list(Class<T> kind, String namespace) {
+    return client.resources(kind).inNamespace(namespace).list().getItems();
+  }
+
   /** Ends the pass unless the object is still exactly as it was read, and returns all of it. */
   @SuppressWarnings("unchecked")
   public <T extends HasMetadata> T confirm(T read) {

@@ -5,6 +5,7 @@ import io.decant.api.Meta;
 import io.decant.api.Strategy;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.Optional;
+import java.util.Set;
 
 /** The annotations by which a user steers a transfer, however it was asked for. */
 public record ClaimOptions(
@@ -16,6 +17,14 @@ public record ClaimOptions(
     boolean retainPod,
     Optional<String> archiveMember,
     Optional<Strategy> cloneType) {
+
+  /** What a worker inherits from its request, in the requester's own namespace only. */
+  public static final Set<String> FOR_PODS =
+      Set.of(
+          "k8s.v1.cni.cncf.io/networks",
+          "v1.multus-cni.io/default-network",
+          "sidecar.istio.io/inject",
+          "linkerd.io/inject");
 
   public static ClaimOptions of(HasMetadata object) {
     return new ClaimOptions(

@@ -5,19 +5,24 @@ import io.decant.api.Key;
 import io.decant.api.Labels;
 import io.decant.api.Meta;
 import io.decant.config.CdiSettings;
+import io.decant.config.WorkerPodSettings;
 import io.decant.kube.Pods;
 import io.decant.kube.cache.Caches;
 import io.decant.kube.cache.WarningEvents;
+import io.decant.kube.write.LiveReader;
 import io.decant.kube.write.Writes;
 import io.decant.protocol.Job;
 import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
+import io.decant.transfer.model.ClaimOptions;
 import io.decant.transfer.model.Request;
 import io.decant.transfer.model.Waits;
 import io.decant.transfer.temporary.Temporaries;
 import io.decant.transfer.temporary.TemporaryOwner;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.LimitRange;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.ResourceQuota;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.client.readiness.Readiness;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -26,20 +31,12 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Prepares, starts and inspects worker pods. */
 @ApplicationScoped
 public class WorkerPods {
-  /** What a worker inherits from its request, in the requester's own namespace only. */
-  private static final Set<String> INHERITED =
-      Set.of(
-          "k8s.v1.cni.cncf.io/networks",
-          "v1.multus-cni.io/default-network",
-          "sidecar.istio.io/inject",
-          "linkerd.io/inject");
 
   private static final Duration NODE_RECHECK = Duration.ofSeconds(5);
 
@@ -54,6 +51,7 @@ public class WorkerPods {
   private final CdiSettings cdiSettings;
   private final WarningEvents warnings;
   private final Temporaries temporaries;
+  private final LiveReader live;
   private final Writes writes;
 
   @Inject
@@ -62,11 +60,13 @@ public class WorkerPods {
       CdiSettings cdiSettings,
       WarningEvents warnings,
       Temporaries temporaries,
+      LiveReader live,
       Writes writes) {
     this.caches = caches;
     this.cdiSettings = cdiSettings;
     this.warnings = warnings;
     this.temporaries = temporaries;
+    this.live = live;
     this.writes = writes;
   }
 
@@ -75,7 +75,7 @@ public class WorkerPods {
     WorkerPod pod = new WorkerPod(key, role).priorityClass(request.priorityClass());
     if (key.namespace().equals(Meta.namespace(requester))) {
       Map<String, String> inherited = new HashMap<>(Meta.annotations(requester));
-      inherited.keySet().retainAll(INHERITED);
+      inherited.keySet().retainAll(ClaimOptions.FOR_PODS);
       pod.annotate(inherited).serviceAccount(request.serviceAccount());
     }
     return pod;
@@ -87,7 +87,30 @@ public class WorkerPods {
 
   public Pod start(TemporaryOwner owner, Launch launch) {
     launch.pod().annotate(Map.of(Annotations.WORKLOAD, workloadDigest()));
-    return temporaries.create(owner, launch.pod().build(launch.job(), cdiSettings.workload()));
+    WorkerPodSettings workload = cdiSettings.workload();
+    Pod pod = launch.pod().build(launch.job(), workload);
+    if (workload.usesIdleCores() && !limitsCpu(Meta.namespace(pod))) {
+      Stream.concat(
+              pod.getSpec().getInitContainers().stream(), pod.getSpec().getContainers().stream())
+          .forEach(container -> container.getResources().getLimits().remove("cpu"));
+    }
+    return temporaries.create(owner, pod);
+  }
+
+  /** Whether a pod without a CPU limit would be refused there, or be given the namespace's. */
+  private boolean limitsCpu(String namespace) {
+    return live.list(ResourceQuota.class, namespace).stream()
+            .anyMatch(quota -> quota.getSpec().getHard().containsKey("limits.cpu"))
+        || live.list(LimitRange.class, namespace).stream()
+            .flatMap(range -> range.getSpec().getLimits().stream())
+            .flatMap(
+                item ->
+                    Stream.of(
+                        item.getDefault(),
+                        item.getMax(),
+                        item.getMin(),
+                        item.getMaxLimitRequestRatio()))
+            .anyMatch(amounts -> amounts.containsKey("cpu"));
   }
 
   /** A pod that cannot start is replaced once the administrator has changed how pods are made. */

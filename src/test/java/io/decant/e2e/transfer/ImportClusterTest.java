@@ -20,6 +20,7 @@ import io.decant.e2e.support.Leaks;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Populators;
 import io.decant.e2e.support.Sandbox;
+import io.decant.e2e.support.Transfers;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -29,15 +30,50 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 /** Imports that are asked for by annotation or by a VolumeImportSource. */
 @OnCluster
 class ImportClusterTest {
   private final Disk disk = new Disk(1);
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ResourceQuota | hard: {pods: '9'}                                | none
+          ResourceQuota | hard: {limits.cpu: '4'}                          | 750m
+          LimitRange    | limits: [{type: Container, default: {cpu: 200m}}] | 750m
+          """)
+  void aWorkerHasACpuLimitOnlyWhereItsNamespaceWantsOne(
+      String kind, String spec, String limit, Sandbox limited, FileServer files) {
+    limited.create(
+        "---\n{apiVersion: v1, kind: %s, metadata: {name: limits}, spec: {%s}}"
+            .formatted(kind, spec));
+    Set<String> seen = ConcurrentHashMap.newKeySet();
+    Consumer<Pod> note =
+        pod ->
+            seen.add(
+                Objects.toString(
+                    pod.getSpec().getContainers().getFirst().getResources().getLimits().get("cpu"),
+                    "none"));
+    try (var _ = limited.watch(Pod.class, note)) {
+      Transfers.follow(
+          Transfers.importing(limited.claim("disk"), files.serve("disk", new Disk(183).bytes()))
+              .create());
+    }
+    assertThat(seen).containsExactly(limit);
+  }
 
   @Test
   void theOriginalAnnotationsWaitForTheirSecretAndUseOnePod(Sandbox sandbox, FileServer server) {
