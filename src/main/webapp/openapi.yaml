@@ -202,10 +202,11 @@ components:
         volumesSetAside: {type: integer}
     PoolStatus:
       type: object
-      required: [name, capacityBytes, freeBytes, promisedBytes, roomBytes]
+      required: [name, capacityBytes, freeBytes, promisedBytes, roomBytes, nodeCopyBytes]
       properties:
         name: {type: string}
         capacityBytes: {type: integer}
         freeBytes: {type: integer}
         promisedBytes: {type: integer}
         roomBytes: {type: integer, description: The largest volume that could be added}
+        nodeCopyBytes: {type: integer, description: The part of promisedBytes that node copies give up when it is needed}

@@ -37,7 +37,8 @@ function usage(pool) {
     element('b', {}, pool.name),
     element('progress', {max: 1, value: fullness(pool), ariaLabel: `Use of ${pool.name}`}),
     element('span', {className: 'quiet'},
-      `${bytes(pool.freeBytes)} free of ${bytes(pool.capacityBytes)} · ${bytes(pool.promisedBytes)} promised`));
+      `${bytes(pool.freeBytes)} free of ${bytes(pool.capacityBytes)} · ${bytes(pool.promisedBytes)} promised`
+      + (pool.nodeCopyBytes ? `, ${bytes(pool.nodeCopyBytes)} of it to node copies` : '')));
 }
 
 function down(node) {

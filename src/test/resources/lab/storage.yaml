@@ -1,7 +1,12 @@
-# A node with an agent, and the classes of the simulated driver, each named for its clone strategy.
+# Two nodes with agents, and the classes of the simulated driver, each named for its clone strategy.
 apiVersion: v1
 kind: Node
 metadata: {name: lab, labels: {kubernetes.io/hostname: lab}}
+---
+apiVersion: v1
+kind: Node
+metadata: {name: other, labels: {kubernetes.io/hostname: other}}
+spec: {unschedulable: true}
 ---
 apiVersion: storage.k8s.io/v1
 kind: CSIDriver

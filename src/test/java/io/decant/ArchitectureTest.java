@@ -45,7 +45,16 @@ class ArchitectureTest {
 
   /** The same among the parts of a transfer. */
   private static final List<List<String>> TRANSFER_ROWS =
-      Stream.of("phase", "pod", "limit", "plan", "status", "request", "temporary", "model")
+      Stream.of(
+              "phase",
+              "nodecopy",
+              "pod",
+              "limit",
+              "plan",
+              "status",
+              "request",
+              "temporary",
+              "model")
           .map(name -> List.of("transfer." + name))
           .toList();
 

@@ -24,12 +24,6 @@ final class DirectoryMedium implements Medium {
       sync --file-system /tmp
       """;
 
-  /** A pod can set a file's modification time, but not its change time. */
-  private static final String FINGERPRINT =
-      """
-      bash -o pipefail -c 'find /tmp/data -printf "%i %C@ %s %p\\0" | sha256sum'
-      """;
-
   @Override
   public void create(Path folder, VolumeSpec spec) throws IOException {
     // Any pod's user may write here; the folder above keeps the node's own users out.
@@ -50,6 +44,11 @@ final class DirectoryMedium implements Medium {
 
   @Override
   public String fingerprint(Path folder, VolumeSpec spec) throws IOException {
-    return Programs.runWithPrivateMounts(MOUNT + FINGERPRINT, folder.toString());
+    return Programs.runWithPrivateMounts(MOUNT + fingerprintScript("/tmp/data"), folder.toString());
+  }
+
+  /** A pod can set a file's modification time, but not its change time. */
+  static String fingerprintScript(String root) {
+    return "bash -o pipefail -c 'find " + root + " -printf \"%i %C@ %s %p\\0\" | sha256sum'";
   }
 }

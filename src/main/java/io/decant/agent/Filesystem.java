@@ -60,6 +60,10 @@ enum Filesystem {
     }
   }
 
+  String fingerprint(Path device) throws IOException {
+    return whileMounted(device, DirectoryMedium.fingerprintScript("/tmp"));
+  }
+
   /** The kernel asks more for ext4 than a container may have been given. */
   boolean canGrowMounted() throws IOException {
     return this == XFS
@@ -93,8 +97,8 @@ enum Filesystem {
   }
 
   /** A second mount of a device shares the first one's state, so this is safe beside a pod. */
-  private void whileMounted(Path disk, String script) throws IOException {
-    Programs.runWithPrivateMounts(
+  private String whileMounted(Path disk, String script) throws IOException {
+    return Programs.runWithPrivateMounts(
         "mount -n -t \"$2\" -o \"$3,nodev,nosuid\" \"$1\" /tmp\n" + script + "\numount -n /tmp",
         disk.toString(),
         type,

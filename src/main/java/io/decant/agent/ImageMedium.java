@@ -37,9 +37,14 @@ final class ImageMedium implements Medium {
   @Override
   public void copy(Path sourceFolder, VolumeSpec source, Path folder, VolumeSpec spec)
       throws IOException {
+    ImageFiles.copy(existingImage(sourceFolder), image(folder));
+    finishCopy(sourceFolder, folder, spec);
+  }
+
+  @Override
+  public void finishCopy(Path sourceFolder, Path folder, VolumeSpec spec) throws IOException {
     Path image = image(folder);
     Optional<Filesystem> filesystem = Filesystem.of(spec);
-    ImageFiles.copy(existingImage(sourceFolder), image);
     ImageFiles.lengthen(image, spec.poolBytes());
     // The source's record is ahead of its file while it waits to grow.
     if (filesystem.isPresent() && spec.poolBytes() > Files.size(image(sourceFolder))) {
@@ -68,6 +73,15 @@ final class ImageMedium implements Medium {
     // A write changes the file's time as it begins, and this count as it ends.
     String written = device.isPresent() ? device.get().sectorsWritten() : "";
     return Files.getAttribute(image, "unix:ctime") + " " + written;
+  }
+
+  /** Mounting a filesystem writes to its image, so its files are looked at instead. */
+  @Override
+  public String contentFingerprint(Path folder, VolumeSpec spec) throws IOException {
+    Optional<Filesystem> filesystem = Filesystem.of(spec);
+    return filesystem.isEmpty()
+        ? fingerprint(folder, spec)
+        : filesystem.get().fingerprint(devices.attach(spec.name(), existingImage(folder)).path());
   }
 
   /** Brings to the file what a writer left in memory, and returns the image's device. */

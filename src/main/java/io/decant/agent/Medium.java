@@ -24,6 +24,9 @@ interface Medium {
     return false;
   }
 
+  /** Makes what {@link #copyAtomically} gave a volume of this size, as {@link #copy} would. */
+  default void finishCopy(Path sourceFolder, Path folder, VolumeSpec spec) throws IOException {}
+
   /**
    * Text that differs once the volume was written to. A copy is kept only if its source has the
    * same fingerprint before and after it. The pool's clock ticks between the first one and the
@@ -31,6 +34,11 @@ interface Medium {
    */
   default String fingerprint(Path folder, VolumeSpec spec) throws IOException {
     return "";
+  }
+
+  /** A fingerprint that mounting and reading the volume do not change. */
+  default String contentFingerprint(Path folder, VolumeSpec spec) throws IOException {
+    return fingerprint(folder, spec);
   }
 
   /** Brings the volume, which may be in use, up to its size. May be repeated. */

@@ -107,8 +107,7 @@ final class Operations {
 
   private void run(OnVolume command, CompletableFuture<Ending> ending) {
     try {
-      store.execute(command);
-      ending.complete(new Ending(Result.DONE, ""));
+      ending.complete(new Ending(Result.DONE, store.execute(command)));
     } catch (Refusal refusal) {
       ending.complete(new Ending(refusal.result(), refusal.reason()));
     } catch (PoolFullException full) {

@@ -7,6 +7,7 @@ import io.decant.protocol.AgentReply.State;
 import io.decant.protocol.AgentReply.Stored;
 import io.decant.protocol.VolumeSpec;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,6 +24,8 @@ final class Store {
   private interface Filler {
     void fill(Path folder) throws IOException, Refusal;
   }
+
+  private static final Path BOOT_ID = Path.of("/proc/sys/kernel/random/boot_id");
 
   private final Pools pools;
   private final Map<String, Medium> media;
@@ -86,7 +89,8 @@ final class Store {
     }
   }
 
-  void execute(AgentCommand.OnVolume command) throws IOException, Refusal {
+  /** Returns what the command asks for, if anything. */
+  String execute(AgentCommand.OnVolume command) throws IOException, Refusal {
     VolumeSpec spec = command.volume();
     Pool pool = pools.get(spec.pool());
     Optional<Stored> found = pool.find(spec.name());
@@ -102,7 +106,22 @@ final class Store {
       case AgentCommand.SetAside _ -> pool.setAside(require(pool, spec.name()));
       case AgentCommand.Abandon _ -> delete(pool, found.filter(s -> s.state().isUnfinished()));
       case AgentCommand.Delete _ -> delete(pool, found);
+      case AgentCommand.Fingerprint _ -> {
+        return fingerprint(pool, require(pool, spec.name()));
+      }
     }
+    return "";
+  }
+
+  private String fingerprint(Pool pool, Stored stored) throws IOException, Refusal {
+    Path folder = pool.folder(stored);
+    String content = medium(stored.spec()).contentFingerprint(folder, stored.spec());
+    if (content.isEmpty()) {
+      throw new Refusal(Result.FAILED, "The plugin cannot tell whether a volume has changed.");
+    }
+    FilesystemClock.awaitTick(folder);
+    // A power cut may keep a write, and lose the change time that went with it.
+    return content + " " + Files.readString(BOOT_ID).strip();
   }
 
   private void copy(Pool pool, AgentCommand.Clone clone) throws IOException, Refusal {
@@ -118,11 +137,19 @@ final class Store {
       throw new Refusal(
           Result.FAILED, "The source, " + original.name() + ", is larger or of another kind.");
     }
+    Medium medium = medium(spec);
+    Path sourceFolder = sourcePool.folder(source);
     build(
         pool,
         spec,
         clone.overcommit(),
-        folder -> copyUnchanged(sourcePool.folder(source), original, folder, spec));
+        folder -> {
+          if (medium.copyAtomically(sourceFolder, original, folder)) {
+            medium.finishCopy(sourceFolder, folder, spec);
+          } else {
+            copyUnchanged(sourceFolder, original, folder, spec);
+          }
+        });
   }
 
   private void copyUnchanged(Path sourceFolder, VolumeSpec source, Path folder, VolumeSpec spec)

@@ -106,6 +106,13 @@ public final class Annotations {
   public static final String PEER = DECANT + "peer";
   public static final String TURN = DECANT + "turn";
   public static final String WORKLOAD = DECANT + "workload";
+  public static final String COPIED_ACROSS_NODES = DECANT + "copiedAcrossNodes";
+
+  // Node copies
+  public static final String COPY_OF = DECANT + "copyOf";
+  public static final String REQUESTED_BY = DECANT + "requestedBy";
+  public static final String NODE_COPY = DECANT + "nodeCopy";
+  public static final String READY_ON_NODES = DECANT + "readyOnNodes";
 
   public static final String POLL_NOW = DECANT + "pollNow";
   public static final String IMPORT_OF = DECANT + "importOf";

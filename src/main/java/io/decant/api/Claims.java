@@ -14,6 +14,7 @@ public final class Claims {
   /** The name of Decant's provisioner of volumes that need no CSI driver. */
   public static final String LOCAL_PROVISIONER = "decant.io/local";
 
+  public static final String NODE_COPY_PREFIX = "node-copy-";
   public static final String BLOCK = "Block";
   public static final String FILESYSTEM = "Filesystem";
 

@@ -128,6 +128,10 @@ final class CronPass {
     conditions.put(type, Condition.of(before.conditions(), type, holds, reason, message));
   }
 
+  void removeCondition(String type) {
+    conditions.remove(type);
+  }
+
   void fault(String type, Outcome.Explained why) {
     String message = Remedies.appendTo(why);
     condition(type, false, why.reason(), message);

@@ -40,6 +40,7 @@ public class CronReconciler implements Reconciler {
   private final CronImports imports;
   private final ManagedDataSource managed;
   private final Retention retention;
+  private final AdvanceCopies advanceCopies;
   private final Temporaries temporaries;
   private final Writes writes;
   private final EventRecorder events;
@@ -55,6 +56,7 @@ public class CronReconciler implements Reconciler {
       CronImports imports,
       ManagedDataSource managed,
       Retention retention,
+      AdvanceCopies advanceCopies,
       Temporaries temporaries,
       Writes writes,
       EventRecorder events) {
@@ -67,6 +69,7 @@ public class CronReconciler implements Reconciler {
     this.imports = imports;
     this.managed = managed;
     this.retention = retention;
+    this.advanceCopies = advanceCopies;
     this.temporaries = temporaries;
     this.writes = writes;
     this.events = events;
@@ -120,6 +123,7 @@ public class CronReconciler implements Reconciler {
     Source.Stored complete = imports.complete(pass, next.get());
     managed.point(pass, dataSource, complete);
     pass.published(complete);
+    advanceCopies.advance(pass, complete);
     if (!next.equals(pass.desired())) {
       return Reason.IMPORT_SCHEDULED.outcome("The source has changed again.");
     }

@@ -12,6 +12,7 @@ import io.decant.kube.cache.CustomResourceCaches;
 import io.decant.local.pool.PoolReport;
 import io.decant.protocol.AgentReply.PoolUsage;
 import io.decant.runtime.Starting;
+import io.decant.transfer.nodecopy.NodeCopies;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.model.registry.Collector;
@@ -25,7 +26,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.ToLongFunction;
+import java.util.function.ToLongBiFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +36,12 @@ public class StorageMetrics {
   private final Caches caches;
   private final CustomResourceCaches resources;
   private final PoolReport pools;
+  private final NodeCopies copies;
 
   @Inject
-  StorageMetrics(Caches caches, CustomResourceCaches resources, PoolReport pools) {
+  StorageMetrics(
+      Caches caches, CustomResourceCaches resources, PoolReport pools, NodeCopies copies) {
+    this.copies = copies;
     this.caches = caches;
     this.resources = resources;
     this.pools = pools;
@@ -47,19 +51,25 @@ public class StorageMetrics {
     metrics.gauge(
         "decant_pool_capacity_bytes",
         "The size of a pool's filesystem.",
-        perPool(PoolUsage::capacity),
+        perPool((_, pool) -> pool.capacity()),
         "node",
         "pool");
     metrics.gauge(
         "decant_pool_free_bytes",
         "What is unused of it.",
-        perPool(PoolUsage::free),
+        perPool((_, pool) -> pool.free()),
         "node",
         "pool");
     metrics.gauge(
         "decant_pool_promised_bytes",
         "The sizes of the volumes on it.",
-        perPool(PoolUsage::promised),
+        perPool((_, pool) -> pool.promised()),
+        "node",
+        "pool");
+    metrics.gauge(
+        "decant_pool_node_copy_bytes",
+        "The sizes of a pool's node copies, which go when their room is needed.",
+        perPool((node, pool) -> copies.bytesIn(node, pool.name())),
         "node",
         "pool");
     metrics.gauge(
@@ -92,7 +102,7 @@ public class StorageMetrics {
     metrics.registry().register((Collector) this::profiles);
   }
 
-  private Consumer<GaugeWithCallback.Callback> perPool(ToLongFunction<PoolUsage> figure) {
+  private Consumer<GaugeWithCallback.Callback> perPool(ToLongBiFunction<String, PoolUsage> figure) {
     return report -> {
       // A node has two agents for a moment, and a repeated series would spoil the whole scrape.
       Set<String> seen = new HashSet<>();
@@ -100,7 +110,11 @@ public class StorageMetrics {
         if (node.available() && seen.add(node.node())) {
           node.pools()
               .forEach(
-                  pool -> report.call((double) figure.applyAsLong(pool), node.node(), pool.name()));
+                  pool ->
+                      report.call(
+                          (double) figure.applyAsLong(node.node(), pool),
+                          node.node(),
+                          pool.name()));
         }
       }
     };

@@ -68,7 +68,8 @@ public class TransferMetrics {
         report ->
             report.call(
                 records()
-                    .filter(record -> record.state() == TransferState.RUNNING)
+                    .filter(
+                        record -> record.state() == TransferState.RUNNING && !record.usesNodeCopy())
                     .mapToDouble(
                         record ->
                             Objects.requireNonNullElse(record.progress().bytesPerSecond(), 0L))
@@ -104,7 +105,10 @@ public class TransferMetrics {
     String strategy = choice == null ? NO_STRATEGY : choice.strategy().text();
     ended.labelValues(kind, strategy, record.state().text()).inc();
     if (record.succeeded()) {
-      bytes.labelValues(kind).inc(Objects.requireNonNullElse(record.progress().bytesDone(), 0L));
+      // A clone may show the figures of its node copy, which is counted by itself.
+      if (!record.usesNodeCopy()) {
+        bytes.labelValues(kind).inc(Objects.requireNonNullElse(record.progress().bytesDone(), 0L));
+      }
       durations
           .labelValues(kind, strategy)
           .observe(Math.max(0, record.timeline().length().toMillis()) / 1e3);

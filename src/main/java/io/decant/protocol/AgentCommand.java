@@ -43,6 +43,13 @@ public sealed interface AgentCommand {
     }
   }
 
+  /**
+   * Answers with a text that stays the same for as long as the volume's content does.
+   *
+   * @param id keeps the answer to an earlier question from passing for this one's
+   */
+  record Fingerprint(VolumeSpec volume, String id) implements OnVolume {}
+
   /** Makes prepared or set-aside storage mountable, and renews its tags. */
   record Publish(VolumeSpec volume) implements OnVolume {}
 

@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * An agent's answer.
  *
- * @param message a sentence for the user, unless the result is {@link Result#DONE}
+ * @param message a sentence for the user; if the result is {@link Result#DONE}, what was asked for
  * @param volumes all of them after a survey; otherwise the one concerned, if it exists
  */
 public record AgentReply(

@@ -4,8 +4,10 @@ import io.decant.protocol.AgentReply;
 import io.decant.protocol.AgentReply.PoolUsage;
 import io.decant.protocol.AgentReply.State;
 import io.decant.protocol.AgentReply.Stored;
+import io.decant.runtime.Settings;
 import io.fabric8.kubernetes.api.model.Pod;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,13 @@ public class AgentInventory {
   }
 
   private final Map<String, Contact> contacts = new ConcurrentHashMap<>();
+
+  private final Settings settings;
+
+  @Inject
+  AgentInventory(Settings settings) {
+    this.settings = settings;
+  }
 
   Optional<Contact> contact(String node) {
     return Optional.ofNullable(contacts.get(node));
@@ -53,6 +62,26 @@ public class AgentInventory {
 
   public Optional<PoolUsage> pool(String node, String name) {
     return contact(node).map(contact -> contact.pools().get(name));
+  }
+
+  /** The pool as it would be without node copies, which go when their room is needed. */
+  public Optional<PoolUsage> poolWithoutNodeCopies(String node, String name) {
+    long bytes = nodeCopies(node, name).stream().mapToLong(copy -> copy.spec().poolBytes()).sum();
+    return pool(node, name)
+        .map(
+            pool ->
+                new PoolUsage(name, pool.capacity(), pool.free() + bytes, pool.promised() - bytes));
+  }
+
+  /** Those on the pool's filesystem, which is told by its size. */
+  List<LocalVolume> nodeCopies(String node, String pool) {
+    Optional<Long> capacity = pool(node, pool).map(PoolUsage::capacity);
+    return volumes(node).stream()
+        .filter(stored -> stored.state() == State.PUBLISHED)
+        .map(stored -> new LocalVolume(node, stored.spec()))
+        .filter(volume -> settings.isNodeCopy(volume.taggedClaim()))
+        .filter(copy -> pool(node, copy.spec().pool()).map(PoolUsage::capacity).equals(capacity))
+        .toList();
   }
 
   public List<PoolUsage> pools(String node) {

@@ -1,5 +1,6 @@
 package io.decant.provision;
 
+import io.decant.api.Key;
 import io.decant.api.Meta;
 import io.decant.kube.cache.Changed;
 import io.decant.kube.write.Writes;
@@ -7,6 +8,7 @@ import io.decant.protocol.AgentCommand;
 import io.decant.protocol.AgentReply;
 import io.decant.protocol.AgentReply.Stored;
 import io.decant.protocol.AgentWire;
+import io.decant.protocol.VolumeSpec;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
@@ -47,6 +49,9 @@ public class Agents {
   /** Says that a pool has more room than it had. */
   public record RoomFreed() {}
 
+  /** Asks for one of these node copies to be deleted. */
+  public record RoomWanted(List<Key> nodeCopies) {}
+
   private final AgentClient client = new AgentClient();
   private final AgentPods pods;
   private final AgentInventory inventory;
@@ -55,11 +60,13 @@ public class Agents {
   private final Event<Object> news;
   private final NodeCalls<Optional<List<Stored>>> surveys;
   private final NodeCalls<Outcome> commands;
+  private final double overcommit;
 
   @Inject
   Agents(
       AgentPods pods,
       AgentInventory inventory,
+      LocalSettings settings,
       Writes writes,
       Leadership leadership,
       Event<Object> news,
@@ -67,6 +74,7 @@ public class Agents {
       WorkQueue queue) {
     this.surveys = new NodeCalls<>(threads, queue);
     this.commands = new NodeCalls<>(threads, queue);
+    this.overcommit = settings.overcommit();
     this.pods = pods;
     this.inventory = inventory;
     this.writes = writes;
@@ -150,14 +158,21 @@ public class Agents {
     return commands.isUnderWay(volume);
   }
 
-  private Outcome send(String node, AgentInventory.Contact contact, AgentCommand.OnVolume command) {
-    AgentReply reply;
+  /** Blocks, so it is for {@link NodeCalls}. Empty if the agent does not answer. */
+  Optional<AgentReply> ask(String node, AgentInventory.Contact contact, AgentCommand command) {
     try {
-      reply = client.send(contact.pod(), command);
+      return Optional.of(client.send(contact.pod(), command));
     } catch (IOException lost) {
       // Later calls fail at once, and the next survey wakes their callers.
       inventory.forget(node, contact);
       surveySoon(node);
+      return Optional.empty();
+    }
+  }
+
+  private Outcome send(String node, AgentInventory.Contact contact, AgentCommand.OnVolume command) {
+    AgentReply reply = ask(node, contact, command).orElse(null);
+    if (reply == null) {
       return unavailable(node);
     }
     contact.remember(reply);
@@ -171,15 +186,39 @@ public class Agents {
     return switch (reply.result()) {
       case DONE -> Outcome.done();
       case BUSY -> Reason.NODE_IS_WORKING.outcome(message, ASK_AGAIN);
-      case NO_ROOM -> Reason.INSUFFICIENT_CAPACITY.outcome(message);
+      case NO_ROOM ->
+          makesRoom(node, command.volume())
+              ? working(node)
+              : Reason.INSUFFICIENT_CAPACITY.outcome(message);
       case ABSENT -> Reason.STORAGE_MISSING.outcome(message);
       case IN_USE -> Reason.CLONE_SOURCE_IN_USE.outcome(message);
       case FAILED -> Reason.PROVISIONING_FAILED.outcome(message);
     };
   }
 
-  private static Outcome.Explained working(String node) {
+  /** Node copies go one at a time, and only for a volume that can then fit. */
+  private boolean makesRoom(String node, VolumeSpec volume) {
+    long held = inventory.stored(node, volume.name()).map(old -> old.spec().poolBytes()).orElse(0L);
+    List<Key> copies =
+        inventory.nodeCopies(node, volume.pool()).stream().map(LocalVolume::taggedClaim).toList();
+    if (copies.isEmpty()
+        || inventory
+            .poolWithoutNodeCopies(node, volume.pool())
+            .filter(pool -> volume.poolBytes() - held <= pool.room(overcommit))
+            .isEmpty()) {
+      return false;
+    }
+    news.fire(new RoomWanted(copies));
+    return true;
+  }
+
+  static Outcome.Explained working(String node) {
     return Reason.NODE_IS_WORKING.outcome("Node " + node + " is working on it.", IF_NOT_WOKEN);
+  }
+
+  /** For a pass that no survey wakes. */
+  public static Halt untilItAnswers(String node) {
+    return new Halt(Reason.AGENT_UNAVAILABLE.outcome(unavailable(node).message(), IF_NOT_WOKEN));
   }
 
   public static Outcome.Explained unavailable(String node) {

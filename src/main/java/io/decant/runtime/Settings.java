@@ -1,5 +1,7 @@
 package io.decant.runtime;
 
+import io.decant.api.Claims;
+import io.decant.api.Key;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -27,6 +29,11 @@ public record Settings(
    * @param patience how long other namespaces may hold every place under a limit
    */
   public record Limits(int perNode, int perSource, int perNamespace, Duration patience) {}
+
+  /** Whether the name is that of a claim in which Decant keeps a source's copy for one node. */
+  public boolean isNodeCopy(Key claim) {
+    return claim.namespace().equals(namespace) && claim.name().startsWith(Claims.NODE_COPY_PREFIX);
+  }
 
   public static Settings read(SettingsReader reader) {
     return new Settings(

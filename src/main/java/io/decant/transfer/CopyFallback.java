@@ -61,7 +61,8 @@ class CopyFallback {
     String message =
         "The data is copied, because the storage system kept failing: " + fault.message();
     transfer.beginNewAttempt();
-    transfer.update(next -> next.choice(new CloneChoice(Strategy.COPY, false, message, false)));
+    transfer.update(
+        next -> next.choice(new CloneChoice(Strategy.COPY, false, message, false, null)));
     transfer.save();
     events.warning(context.target(), "CloneStrategyFailed", message);
     return Waits.cleanup();

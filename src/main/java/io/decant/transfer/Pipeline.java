@@ -7,6 +7,7 @@ import io.decant.kube.write.EventRecorder;
 import io.decant.kube.write.Patch;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Outcome;
+import io.decant.runtime.Settings;
 import io.decant.transfer.model.PhaseName;
 import io.decant.transfer.model.Request;
 import io.decant.transfer.model.Source;
@@ -43,6 +44,7 @@ public class Pipeline {
   private final ReleaseMigration migration;
   private final CopyFallback fallback;
   private final EventRecorder events;
+  private final Settings settings;
   private final Map<PhaseName, Phase> phases;
 
   @Inject
@@ -56,6 +58,7 @@ public class Pipeline {
       ReleaseMigration migration,
       CopyFallback fallback,
       EventRecorder events,
+      Settings settings,
       Instance<Phase> phases) {
     this.factCollector = factCollector;
     this.sources = sources;
@@ -66,6 +69,7 @@ public class Pipeline {
     this.migration = migration;
     this.fallback = fallback;
     this.events = events;
+    this.settings = settings;
     this.phases = phases.stream().collect(Collectors.toMap(Phase::name, phase -> phase));
   }
 
@@ -92,7 +96,7 @@ public class Pipeline {
                 transfer.record().choice(),
                 transfer.view()));
     commit(transfer, request, plan);
-    var context = new PhaseContext(transfer, request, plan);
+    var context = new PhaseContext(transfer, request, plan, settings.namespace());
     for (Plan.Step step : plan.steps()) {
       transfer.update(next -> next.phase(step.phase()));
       // An upload is announced when its worker is ready for it.

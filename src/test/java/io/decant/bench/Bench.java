@@ -19,6 +19,7 @@ public final class Bench {
                 UploadCases.all(),
                 ProvisioningCases.all(),
                 DriverCases.all(),
+                FleetCases.all(),
                 ScaleCases.all())
             .flatMap(List::stream)
             .toList();

@@ -52,7 +52,7 @@ final class FaultCampaign implements AutoCloseable {
     this.lab = lab;
     this.defects = defects;
     injector = new FaultInjector(lab);
-    lab.agent().interceptWith(injector);
+    lab.agents().forEach(agent -> agent.interceptWith(injector));
     claims =
         lab.admin()
             .persistentVolumeClaims()
@@ -224,7 +224,7 @@ final class FaultCampaign implements AutoCloseable {
     }
     if ((trial.workflow() == Workflow.PROVISION || trial.workflow() == Workflow.RESTORE_LOCAL)
         && Claims.bound(target)
-        && lab.agent().volumes().stream()
+        && lab.storage().stream()
             .anyMatch(
                 stored ->
                     stored.spec().name().equals(LocalVolume.nameFor(target))
@@ -237,7 +237,11 @@ final class FaultCampaign implements AutoCloseable {
             || (target.getSpec().getDataSourceRef() != null
                 && Claims.volumeName(target).isPresent());
     String content = lab.simulation().content(target);
-    if (offered && !trial.workflow().content().equals(content.replace(Simulation.REWRITTEN, ""))) {
+    // A local volume may be gone by now.
+    boolean gone = content.isEmpty() && trial.fault().deletes();
+    if (offered
+        && !gone
+        && !trial.workflow().content().equals(content.replace(Simulation.REWRITTEN, ""))) {
       falseSuccesses.add(trial + " offered its claim for use while it held: " + content);
     }
   }

@@ -51,6 +51,9 @@ final class FaultInjector implements Interference, LoopbackAgent.Interceptor {
   @Override
   public Reply answer(Call call, Supplier<Reply> forward) {
     Optional<Trial> trial = call.writes() ? trialOf(call) : Optional.empty();
+    if (call.method().equals("POST") && call.resource().equals("persistentvolumeclaims")) {
+      trial.ifPresent(found -> found.scenario().adopt(call.body()));
+    }
     // An event changes nothing that the controller acts on, so it is no place to crash.
     if (trial.isEmpty() || (call.resource().equals("events") && !trial.get().silenced())) {
       return forward.get();
@@ -84,7 +87,7 @@ final class FaultInjector implements Interference, LoopbackAgent.Interceptor {
         };
     // A snapshot is deleted by its name alone.
     List<Stored> stored =
-        lab.agent().volumes().stream()
+        lab.storage().stream()
             .filter(found -> found.spec().name().equals(command.volume().name()))
             .toList();
     return trialIn(command + " " + stored)

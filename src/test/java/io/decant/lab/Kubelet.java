@@ -40,7 +40,7 @@ final class Kubelet {
     }
     if (Pods.phase(pod).equals(Pods.PENDING) && canMount(pod)) {
       simulation.once("start", pod, () -> report(pod, Pods.RUNNING, Map.of("running", Map.of())));
-    } else if (Pods.phase(pod).equals(Pods.RUNNING)) {
+    } else if (Pods.phase(pod).equals(Pods.RUNNING) && simulation.mayWork.test(pod)) {
       Report last = unreported.computeIfAbsent(Meta.uid(pod), _ -> work(pod));
       if (last != null && !(writesTarget(pod) && simulation.isArmed(pod, Fault.WORKER_LATE))) {
         simulation.once("end", pod, () -> end(pod, last));
@@ -92,7 +92,7 @@ final class Kubelet {
     }
     if (!own) {
       byVolume.put(volume, new Work(target.transferId(), content, false));
-      simulation.data.put(volume, "half of " + content);
+      simulation.write(volume, "half of " + content);
       return null;
     }
     if (simulation.spend(pod, Fault.WORKER_LOST)) {
@@ -110,7 +110,7 @@ final class Kubelet {
       return ending(Report.State.RETRY, "CloneSourceChanged");
     }
     byVolume.put(volume, new Work(target.transferId(), content, true));
-    simulation.data.put(volume, content);
+    simulation.write(volume, content);
     return ending(Report.State.SUCCEEDED, "");
   }
 

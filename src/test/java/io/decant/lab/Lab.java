@@ -1,26 +1,33 @@
 package io.decant.lab;
 
 import io.decant.agent.LoopbackAgent;
+import io.decant.protocol.AgentReply.Stored;
 import io.decant.runtime.Deadlines;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.logging.FileHandler;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 
 /**
- * The control plane, the simulation and the agent that this JVM's tests share, one test at a time.
+ * The control plane, the simulation and the agents that this JVM's tests share, one test at a time.
  */
-record Lab(ControlPlane plane, Simulation simulation, LoopbackAgent agent) {
+record Lab(ControlPlane plane, Simulation simulation, List<LoopbackAgent> agents) {
   private static final Logger DECANT = Logger.getLogger("io.decant");
   private static final Logger CLIENT = Logger.getLogger("io.fabric8");
   private static final Logger WELD = Logger.getLogger("org.jboss.weld");
+
+  /** It is cordoned, so it gets only the volumes that name it. */
+  static final String OTHER_NODE = "other";
+
   private static Lab shared;
 
   static synchronized Lab shared() throws IOException {
@@ -28,12 +35,9 @@ record Lab(ControlPlane plane, Simulation simulation, LoopbackAgent agent) {
       System.setProperty("sun.net.httpserver.nodelay", "true");
       var plane = new ControlPlane(_ -> {}, Duration.ofSeconds(1));
       divertLogs();
-      shared =
-          new Lab(
-              plane,
-              new Simulation(plane.admin()),
-              new LoopbackAgent(plane.folder().resolve("pools")));
-      shared.announceAgent();
+      shared = new Lab(plane, new Simulation(plane.admin()), new CopyOnWriteArrayList<>());
+      shared.startAgent("lab");
+      shared.startAgent(OTHER_NODE);
     }
     return shared;
   }
@@ -60,18 +64,26 @@ record Lab(ControlPlane plane, Simulation simulation, LoopbackAgent agent) {
     return admin().resource(object).inNamespace(namespace).create();
   }
 
-  private void announceAgent() {
+  List<Stored> storage() {
+    return agents.stream().flatMap(agent -> agent.volumes().stream()).toList();
+  }
+
+  void startAgent(String node) throws IOException {
+    Path folder = plane.folder().resolve("pools-" + node);
+    var agent = new LoopbackAgent(folder);
+    agents.add(agent);
+    simulation.agentFolders.add(folder);
     Pod pod =
         admin()
             .resource(
                 new PodBuilder()
                     .withNewMetadata()
                     .withNamespace("decant")
-                    .withName("agent")
+                    .withName("agent-" + node)
                     .addToLabels("app.kubernetes.io/name", "decant-agent")
                     .endMetadata()
                     .withNewSpec()
-                    .withNodeName("lab")
+                    .withNodeName(node)
                     .addNewContainer()
                     .withName("agent")
                     .withImage("never-run")

@@ -5,6 +5,7 @@ import io.decant.api.Claims;
 import io.decant.api.DataImportCron;
 import io.decant.api.DataSource;
 import io.decant.api.DataVolume;
+import io.decant.api.Key;
 import io.decant.api.Meta;
 import io.decant.api.NamespacedName;
 import io.decant.api.Serialization;
@@ -13,7 +14,9 @@ import io.decant.api.VolumeSnapshot;
 import io.decant.api.VolumeSnapshotContent;
 import io.decant.datavolume.DataVolumeAdmissionRule;
 import io.decant.e2e.support.Await;
+import io.decant.provision.LocalVolume;
 import io.decant.security.grant.Admission;
+import io.decant.transfer.model.TransferKind;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
@@ -27,7 +30,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -39,6 +44,12 @@ final class Scenario {
   private static final Pattern NAME = Pattern.compile("\\bscenario\\d+");
   private static final Pattern UID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+  private static final Pattern NODE_COPY = Pattern.compile("node-copy-\\p{XDigit}+-\\p{XDigit}+");
+  private static final Pattern MADE = Pattern.compile(NODE_COPY + "|tmp-pvc-" + UID);
+
+  /** The scenario of each claim that Decant has made, which may be in its own namespace. */
+  private static final Map<String, String> ADOPTED = new ConcurrentHashMap<>();
+
   private static final AtomicInteger COUNT = new AtomicInteger();
 
   private final Lab lab;
@@ -54,7 +65,16 @@ final class Scenario {
 
   /** The scenario that a request, an object or a command belongs to. */
   static Optional<String> namedIn(String text) {
-    return NAME.matcher(text).results().map(java.util.regex.MatchResult::group).findFirst();
+    return Stream.concat(
+            NAME.matcher(text).results().map(MatchResult::group),
+            MADE.matcher(text)
+                .results()
+                .flatMap(made -> Stream.ofNullable(ADOPTED.get(made.group()))))
+        .findFirst();
+  }
+
+  void adopt(String claimJson) {
+    MADE.matcher(claimJson).results().forEach(made -> ADOPTED.put(made.group(), name));
   }
 
   String name() {
@@ -92,6 +112,25 @@ final class Scenario {
             Optional.ofNullable(simulation.snapshots.getByKey(name + "/" + snapshot))
                 .filter(VolumeSnapshot::ready)
                 .isPresent());
+  }
+
+  /** Leaves a node copy of what the source held before it was written, unseen by the controller. */
+  void draftCloneBesideAnOutdatedNodeCopy(Replica admitting) {
+    golden("local", false);
+    String volume = simulation.source(name).getSpec().getVolumeName();
+    String onOtherNode = Annotations.SELECTED_NODE + ": " + Lab.OTHER_NODE;
+    simulation.write(volume, "outdated");
+    draftDataVolume(
+        admitting,
+        "pvc: {namespace: %s, name: golden}".formatted(name),
+        "local",
+        "1Mi",
+        onOtherNode);
+    createAs("earlier");
+    awaitBound(name, "earlier");
+    lab.admin().resources(DataVolume.class).inNamespace(name).withName("earlier").delete();
+    Await.until("only the source and its copy", this::state, left -> left.size() == 3);
+    simulation.write(volume, "gold");
   }
 
   void draftLocalSnapshot() {
@@ -154,6 +193,11 @@ final class Scenario {
 
   void create() {
     lab.create(name, manifest);
+  }
+
+  /** For a drafted DataVolume that needs no grant. */
+  void createAs(String other) {
+    lab.create(name, manifest.replace("\"target\"", '"' + other + '"'));
   }
 
   /** For a workflow that starts from a local volume in use. */
@@ -227,28 +271,40 @@ final class Scenario {
                 simulation.snapshots,
                 simulation.snapshotContents)
             .<HasMetadata>flatMap(store -> store.list().stream())
-            .filter(object -> owns(home(object)))
+            .filter(object -> owns(home(object)) && !isCompleteNodeCopy(home(object)))
             .map(this::describe);
     Stream<String> storage =
-        lab.agent().volumes().stream()
+        lab.storage().stream()
             .filter(stored -> namedIn(stored.spec().tags().toString()).equals(Optional.of(name)))
+            .filter(stored -> !isCompleteNodeCopy(new LocalVolume("", stored.spec()).taggedClaim()))
             .map(stored -> "Storage " + stored.state() + " " + stored.spec().bytes());
     return Stream.concat(objects, storage)
+        .map(line -> NODE_COPY.matcher(line).replaceAll("node-copy"))
         .map(line -> UID.matcher(line.replace(name, "scenario")).replaceAll("UID"))
         .sorted()
         .toList();
   }
 
-  private boolean owns(String namespace) {
-    return namespace.startsWith(name)
-        && (namespace.length() == name.length() || namespace.charAt(name.length()) == '-');
+  private boolean owns(Key home) {
+    return namedIn(home.namespace().equals("decant") ? home.name() : home.namespace())
+        .equals(Optional.of(name));
   }
 
-  private static String home(HasMetadata object) {
+  /** Such a copy may stay, whatever became of the request. */
+  private boolean isCompleteNodeCopy(Key home) {
+    PersistentVolumeClaim copy = simulation.claim(home.namespace(), home.name());
+    if (copy == null || !NODE_COPY.matcher(home.name()).matches()) {
+      return false;
+    }
+    return Claims.bound(copy) && !Meta.deleting(copy) && TransferKind.finalizerOn(copy).isEmpty();
+  }
+
+  private static Key home(HasMetadata object) {
     return switch (object) {
-      case PersistentVolume volume -> volume.getSpec().getClaimRef().getNamespace();
-      case VolumeSnapshotContent content -> content.getSpec().volumeSnapshotRef().getNamespace();
-      default -> Meta.namespace(object);
+      case PersistentVolume volume -> LocalVolume.claimOf(volume).orElseThrow();
+      case VolumeSnapshotContent content ->
+          new Key(content.getSpec().volumeSnapshotRef().getNamespace(), Meta.name(content));
+      default -> Meta.key(object);
     };
   }
 

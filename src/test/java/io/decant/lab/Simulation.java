@@ -18,6 +18,10 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.informers.cache.Store;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +29,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * What stands in for a storage system and a kubelet around a control plane. A volume's content is a
@@ -48,6 +54,14 @@ public final class Simulation implements AutoCloseable {
   final Store<DataVolume> dataVolumes;
   final Store<DataSource> dataSources;
   final Store<DataImportCron> crons;
+
+  /**
+   * The agents' folders. A local volume's word is a real file, which they clone and fingerprint.
+   */
+  final List<Path> agentFolders = new CopyOnWriteArrayList<>();
+
+  /** Which running workers may take their next step. */
+  volatile Predicate<Pod> mayWork = _ -> true;
 
   /** By the name of a volume or snapshot content. */
   final Map<String, String> data = new ConcurrentHashMap<>();
@@ -86,7 +100,35 @@ public final class Simulation implements AutoCloseable {
 
   /** Empty for a claim that has no simulated volume. */
   public String content(PersistentVolumeClaim claim) {
-    return Claims.volumeName(claim).map(data::get).orElse("");
+    try {
+      Optional<Path> file = Claims.volumeName(claim).flatMap(this::localFile);
+      return file.isPresent()
+          ? Files.readString(file.get())
+          : Claims.volumeName(claim).map(data::get).orElse("");
+    } catch (IOException neverWritten) {
+      return "";
+    }
+  }
+
+  void write(String volume, String content) {
+    try {
+      Optional<Path> file = localFile(volume);
+      if (file.isPresent()) {
+        Files.writeString(file.get(), content);
+      } else {
+        data.put(volume, content);
+      }
+    } catch (IOException fault) {
+      throw new UncheckedIOException(fault);
+    }
+  }
+
+  private Optional<Path> localFile(String volume) {
+    return agentFolders.stream()
+        .map(folder -> folder.resolve("default/volumes/" + volume + "/data"))
+        .filter(Files::isDirectory)
+        .map(folder -> folder.resolve("content"))
+        .findAny();
   }
 
   boolean isArmed(Pod pod, Fault fault) {
@@ -107,7 +149,7 @@ public final class Simulation implements AutoCloseable {
   }
 
   void writeSource(String scenario) {
-    data.put(source(scenario).getSpec().getVolumeName(), "gold" + REWRITTEN);
+    write(source(scenario).getSpec().getVolumeName(), "gold" + REWRITTEN);
   }
 
   /** Takes a step that succeeds once, although the caches show its object unchanged for a while. */

@@ -18,6 +18,7 @@ enum Workflow {
   COPY_FROM_SNAPSHOT("gold"),
   COPY_IN_PLACE("gold"),
   COPY_IN_PLACE_WITH_TWO_PODS("gold"),
+  NODE_COPY("gold"),
   PROVISION(""),
   EXPAND(""),
   DELETE(""),
@@ -88,6 +89,7 @@ enum Workflow {
               "copy",
               "1Mi",
               Annotations.USE_POPULATOR + ": 'false'");
+      case NODE_COPY -> scenario.draftCloneBesideAnOutdatedNodeCopy(admitting);
       case PROVISION -> scenario.draftClaim("local", "");
       case EXPAND, DELETE -> scenario.provisionLocally();
       case SNAPSHOT_LOCAL -> scenario.draftLocalSnapshot();
@@ -126,6 +128,10 @@ enum Workflow {
                           "PersistentVolume",
                           "PersistentVolumeClaim"));
       case DELETE -> state.isEmpty();
+      case NODE_COPY ->
+          all.matches("(?s).*target Bound \\d+ holds <gold> finalizers \\[][^\n]*nodeCopy=.*")
+              && all.contains("target Succeeded")
+              && state.size() == 7;
       case SNAPSHOT_LOCAL -> all.contains("target ready") && all.contains("Storage SNAPSHOT");
       case RESTORE_LOCAL ->
           all.contains("target Bound") && all.split("Storage PUBLISHED", -1).length == 3;

@@ -1,5 +1,6 @@
 package io.decant.local.claim;
 
+import io.decant.api.Annotations;
 import io.decant.api.Key;
 import io.decant.api.Meta;
 import io.decant.api.VolumeSnapshot;
@@ -9,8 +10,6 @@ import java.util.Optional;
 
 /** The claim or snapshot that a claim's {@code dataSource} names. */
 public record DataSourceName(boolean snapshot, Key key) {
-  /** On a claim, with its own UID: the provisioner has left it to the pipeline to copy. */
-  static final String COPY_MARK = "decant.io/copiedAcrossNodes";
 
   /** The API server copies {@code dataSource} into {@code dataSourceRef}. */
   public static Optional<DataSourceName> of(PersistentVolumeClaim claim) {
@@ -30,7 +29,7 @@ public record DataSourceName(boolean snapshot, Key key) {
   /** Present if the source is to be copied from another node. It is never in another namespace. */
   public static Optional<DataSourceName> toCopy(PersistentVolumeClaim claim) {
     return of(claim)
-        .filter(_ -> Meta.is(claim, COPY_MARK, Meta.uid(claim)))
+        .filter(_ -> Meta.is(claim, Annotations.COPIED_ACROSS_NODES, Meta.uid(claim)))
         .filter(source -> source.key().namespace().equals(Meta.namespace(claim)));
   }
 

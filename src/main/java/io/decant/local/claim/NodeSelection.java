@@ -150,7 +150,7 @@ public class NodeSelection {
   }
 
   private Optional<PoolUsage> pool(ProvisioningRequest request, Node node) {
-    return inventory.pool(Meta.name(node), request.parameters().pool());
+    return inventory.poolWithoutNodeCopies(Meta.name(node), request.parameters().pool());
   }
 
   private Node node(ProvisioningRequest request, String name) {
@@ -176,7 +176,7 @@ public class NodeSelection {
   }
 
   /** Kubernetes taints a node that is not ready, unreachable or short of disk. */
-  static boolean takesNewVolumes(Node node) {
+  public static boolean takesNewVolumes(Node node) {
     return !Boolean.TRUE.equals(node.getSpec().getUnschedulable())
         && node.getSpec().getTaints().stream()
             .allMatch(taint -> taint.getEffect().equals("PreferNoSchedule"));

@@ -66,7 +66,8 @@ public class Rescheduling {
       return Reason.CLONE_NODE_CONFLICT.halt(cause + " This claim may not be made there.");
     }
     if (!move(claim, home, cause, false)) {
-      Map<String, String> marks = new HashMap<>(Map.of(DataSourceName.COPY_MARK, Meta.uid(claim)));
+      Map<String, String> marks =
+          new HashMap<>(Map.of(Annotations.COPIED_ACROSS_NODES, Meta.uid(claim)));
       if (!Claims.block(claim) && !Meta.has(claim, Annotations.PRESERVE_OWNERSHIP)) {
         // A clone must have the same owners on whichever node it is made.
         marks.put(Annotations.PRESERVE_OWNERSHIP, "true");

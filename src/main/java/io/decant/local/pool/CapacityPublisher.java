@@ -184,7 +184,10 @@ class CapacityPublisher implements Reconciler {
     try {
       ClassParameters parameters = ClassParameters.of(storageClass);
       long room =
-          inventory.pool(node, parameters.pool()).map(pool -> pool.room(overcommit)).orElse(0L);
+          inventory
+              .poolWithoutNodeCopies(node, parameters.pool())
+              .map(pool -> pool.room(overcommit))
+              .orElse(0L);
       long cost =
           VolumeSpec.filesystemBytes(room, parameters.fsType().equals("xfs") ? "xfs" : "ext4");
       return Math.max(0, room - cost) / Sizes.MIB * Sizes.MIB;

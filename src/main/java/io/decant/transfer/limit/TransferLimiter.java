@@ -86,7 +86,11 @@ public class TransferLimiter implements CloneLimiter {
       Function<Map<String, String>, Pod> create) {
     var ticket =
         new FairQueue.Ticket(
-            pod, Meta.namespace(requester), Meta.created(requester), identity(source), nodes);
+            pod,
+            temporaries.requestingNamespace(requester),
+            Meta.created(requester),
+            identity(source),
+            nodes);
     synchronized (this) {
       starting.remove(pod);
       starting.put(pod, takeTurn(ticket));

@@ -9,12 +9,21 @@ import org.jspecify.annotations.Nullable;
  * @param throughSnapshot whether the source may be in use, and so is read through a snapshot
  * @param fallback why the preferred strategy is not used
  * @param twoPods whether one pod for both volumes of a copy has been tried and found no node
+ * @param nodeCopy the claim that a copy is cloned from; empty until one is chosen, and null if the
+ *     source itself is copied
  */
 public record CloneChoice(
-    Strategy strategy, boolean throughSnapshot, @Nullable String fallback, boolean twoPods) {
+    Strategy strategy,
+    boolean throughSnapshot,
+    @Nullable String fallback,
+    boolean twoPods,
+    @Nullable String nodeCopy) {
+  public CloneChoice withNodeCopy(@Nullable String name) {
+    return new CloneChoice(strategy, throughSnapshot, fallback, twoPods, name);
+  }
 
   public CloneChoice inTwoPods() {
-    return new CloneChoice(strategy, throughSnapshot, fallback, true);
+    return new CloneChoice(strategy, throughSnapshot, fallback, true, nodeCopy);
   }
 
   /** Why it is this strategy, in one sentence. */

@@ -5,6 +5,7 @@ public enum PhaseName {
   IMPORT("Import", "ImportInProgress"),
   UPLOAD("Upload", "UploadReady"),
   HOST_CLONE("HostClone", "CloneInProgress"),
+  NODE_COPY("NodeCopy", "CloneInProgress"),
   SNAPSHOT("Snapshot", "SnapshotForSmartCloneInProgress"),
   SNAPSHOT_CLONE("SnapshotClone", "CloneFromSnapshotSourceInProgress"),
   CSI_CLONE("CSIClone", "CSICloneInProgress"),

@@ -103,6 +103,15 @@ public record TransferRecord(
     return Optional.ofNullable(choice == null || source == null ? null : source.stored());
   }
 
+  public boolean usesNodeCopy() {
+    return choice != null && choice.nodeCopy() != null;
+  }
+
+  /** The name of the node copy that a clone has settled on. */
+  public Optional<String> nodeCopy() {
+    return Optional.ofNullable(choice).flatMap(chosen -> Meta.text(chosen.nodeCopy()));
+  }
+
   /** The current phase of the plan, or else Pending, Succeeded or Failed. */
   public String phaseText() {
     return state.over() ? state.text() : phase == null ? "Pending" : phase.text();

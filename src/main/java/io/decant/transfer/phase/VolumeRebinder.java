@@ -11,6 +11,7 @@ import io.decant.reconcile.Reason;
 import io.decant.runtime.Stale;
 import io.decant.transfer.model.PhaseName;
 import io.decant.transfer.model.Waits;
+import io.decant.transfer.request.RequestAdapter;
 import io.decant.transfer.status.Transfer;
 import io.decant.transfer.temporary.RetainedVolumeReclaimer;
 import io.decant.transfer.temporary.Temporaries;
@@ -119,7 +120,10 @@ public class VolumeRebinder {
             .withUid(Meta.uid(target))
             .withResourceVersion(target.getMetadata().getResourceVersion())
             .build();
-    writes.patch(volume, new Patch().set(reference, "spec", "claimRef"));
+    // Nobody would want a node copy's storage back, whatever its class says.
+    boolean nodeCopy = transfer.summary().adapter().way() == RequestAdapter.Way.NODE_COPY;
+    Patch policy = nodeCopy ? RetainedVolumeReclaimer.reclaim(volume) : new Patch();
+    writes.patch(volume, policy.set(reference, "spec", "claimRef"));
     return binding;
   }
 

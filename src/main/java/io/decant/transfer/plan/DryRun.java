@@ -85,7 +85,7 @@ public class DryRun {
       Planner planner, Facts.Target target, Facts.Cloning cloning, Strategy faster) {
     Facts.Wishes wishes = cloning.wishes();
     Facts.SourceState source = Objects.requireNonNull(cloning.source());
-    var insisting = new Facts.Wishes(null, null, faster, faster, wishes.permissive(), false);
+    var insisting = new Facts.Wishes(null, null, faster, faster, wishes.permissive(), false, false);
     Optional<Plan.Fallback> obstacle =
         planner
             .plan(new Facts(target, new Facts.Cloning(cloning.origin(), unused(source), insisting)))

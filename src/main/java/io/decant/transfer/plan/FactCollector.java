@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +76,10 @@ public class FactCollector {
             cdiSettings.cloneStrategyOverride().orElse(null),
             storageClass.map(profiles::preferredStrategy).orElse(Strategy.COPY),
             options.permissiveClone(),
-            options.cloneInUse());
+            options.cloneInUse(),
+            storageClass.filter(found -> Claims.isLocal(found.getProvisioner())).isPresent()
+                && Claims.selectedNode(claim).isPresent()
+                && !needsOwnWorkers(claim, request));
     Optional<Facts.SourceState> source =
         origin.snapshot()
             ? sources
@@ -92,6 +96,14 @@ public class FactCollector {
     return placement.unplaced(claim)
         && !ClaimOptions.of(claim).bindImmediately()
         && cdiSettings.honoursFirstConsumer();
+  }
+
+  /** Whether the request asks something of its workers that those of a shared copy would not do. */
+  private boolean needsOwnWorkers(PersistentVolumeClaim claim, Request request) {
+    return request.serviceAccount() != null
+        || Objects.requireNonNullElse(request.preallocate(), cdiSettings.preallocates())
+        || ClaimOptions.of(claim).retainPod()
+        || ClaimOptions.FOR_PODS.stream().anyMatch(key -> Meta.has(claim, key));
   }
 
   private Facts.Storage storage(StorageClass storageClass) {

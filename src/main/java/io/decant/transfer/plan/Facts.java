@@ -47,6 +47,7 @@ public record Facts(Target target, @Nullable Cloning cloning, boolean uploading)
    * @param preferred the profile's choice
    * @param permissive whether the target may ask for less than the source did
    * @param inUseAllowed whether a source in use may be cloned through a snapshot
+   * @param sharesCopy whether a copy on the target's node, made once for many, would do
    */
   public record Wishes(
       @Nullable CloneChoice recorded,
@@ -54,7 +55,8 @@ public record Facts(Target target, @Nullable Cloning cloning, boolean uploading)
       @Nullable Strategy override,
       Strategy preferred,
       boolean permissive,
-      boolean inUseAllowed) {}
+      boolean inUseAllowed,
+      boolean sharesCopy) {}
 
   /**
    * A source claim or snapshot.

@@ -12,7 +12,7 @@ import io.decant.transfer.temporary.TemporaryOwner;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 
 /** What a phase is given. Phases are shared between claims, so this holds all that is per claim. */
-public record PhaseContext(Transfer transfer, Request request, Plan plan) {
+public record PhaseContext(Transfer transfer, Request request, Plan plan, String ownNamespace) {
   public PersistentVolumeClaim target() {
     return transfer.claim();
   }
@@ -34,12 +34,17 @@ public record PhaseContext(Transfer transfer, Request request, Plan plan) {
     return (Source.Stored) request.source();
   }
 
-  /** A temporary's name ends in the target's UID. It lives beside the source, if that is stored. */
+  /**
+   * A temporary's name ends in the target's UID. It lives beside the claim or snapshot that is
+   * read, if any.
+   */
   public Key temporary(String prefix) {
     String namespace =
-        request.source() instanceof Source.Stored stored
-            ? stored.key().namespace()
-            : Meta.namespace(target());
+        plan.usesNodeCopy()
+            ? ownNamespace
+            : request.source() instanceof Source.Stored stored
+                ? stored.key().namespace()
+                : Meta.namespace(target());
     return new Key(namespace, prefix + Meta.uid(target()));
   }
 

@@ -29,7 +29,15 @@ public record Plan(
     return strategy.map(
         chosen ->
             new CloneChoice(
-                chosen, throughSnapshot, fallback.map(Fallback::message).orElse(null), false));
+                chosen,
+                throughSnapshot,
+                fallback.map(Fallback::message).orElse(null),
+                false,
+                usesNodeCopy() ? "" : null));
+  }
+
+  public boolean usesNodeCopy() {
+    return steps.getFirst().phase() == PhaseName.NODE_COPY;
   }
 
   /** Whether a copy reads a restored snapshot in place of the origin itself. */

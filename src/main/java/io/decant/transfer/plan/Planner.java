@@ -36,6 +36,7 @@ import java.util.stream.Stream;
  */
 @ApplicationScoped
 public class Planner {
+  private static final String TOPOLOGY = "IncompatibleTopology";
 
   public Plan plan(Facts facts) {
     Facts.Target target = facts.target();
@@ -58,8 +59,10 @@ public class Planner {
     CloneChoice recorded = cloning.wishes().recorded();
     if (recorded != null) {
       requireConsumer(target);
-      return clonePlan(
-          recorded.strategy(), recorded.throughSnapshot(), target, cloning, Optional.empty());
+      return recorded.nodeCopy() != null
+          ? fromNodeCopy(Optional.empty())
+          : clonePlan(
+              recorded.strategy(), recorded.throughSnapshot(), target, cloning, Optional.empty());
     }
     Facts.SourceState source = usableSource(target, cloning);
     requireConsumer(target);
@@ -79,6 +82,12 @@ public class Planner {
     }
     Strategy wanted = wanted(cloning, source);
     Optional<Fallback> obstacle = obstacle(wanted, target, cloning.origin().snapshot(), source);
+    // The topology is judged last, so nothing else keeps the storage from cloning a copy there.
+    if (wishes.sharesCopy()
+        && !snapshotFirst
+        && obstacle.filter(why -> why.reason().equals(TOPOLOGY)).isPresent()) {
+      return fromNodeCopy(obstacle);
+    }
     return clonePlan(
         obstacle.isPresent() ? Strategy.COPY : wanted, snapshotFirst, target, cloning, obstacle);
   }
@@ -142,9 +151,7 @@ public class Planner {
     Optional<Fallback> topology =
         source.reachable()
             ? Optional.empty()
-            : because(
-                "IncompatibleTopology",
-                "the target must live on a node that does not have the source");
+            : because(TOPOLOGY, "the target must live on a node that does not have the source");
     return (fromSnapshot ? expansion.or(() -> modes) : modes.or(() -> expansion))
         .or(() -> topology);
   }
@@ -174,6 +181,14 @@ public class Planner {
       steps.add(new Step(REBIND, STAGING));
     }
     return new Plan(Optional.of(strategy), snapshotFirst, List.copyOf(steps), fallback);
+  }
+
+  private static Plan fromNodeCopy(Optional<Fallback> fallback) {
+    List<Step> steps =
+        Stream.of(PhaseName.NODE_COPY, PREP_CLAIM, REBIND)
+            .map(phase -> new Step(phase, STAGING))
+            .toList();
+    return new Plan(Optional.of(Strategy.COPY), false, steps, fallback);
   }
 
   private static List<Step> restore(ClaimRole role, boolean snapshotExists) {

@@ -46,6 +46,8 @@ public class PopulatorCopies {
         .get(staging)
         .filter(claim -> !Meta.deleting(claim))
         .flatMap(claim -> Meta.annotation(claim, Annotations.POPULATOR))
+        // A clone that waits for a node copy has no temporary claim yet.
+        .or(() -> Meta.annotation(target, Annotations.POPULATOR))
         .map(text -> text.split(" ", 2))
         .filter(
             copy ->

@@ -14,6 +14,7 @@ import java.util.Optional;
 public interface RequestAdapter {
   /** The ways, in order of precedence for a claim that uses several. */
   enum Way {
+    NODE_COPY,
     DATA_SOURCE,
     DATA_VOLUME,
     POPULATOR,

@@ -119,6 +119,7 @@ public final class ClaimProjection {
       put(Annotations.CLONE_TYPE, choice.strategy().text());
       put(Annotations.CLONE_FALLBACK_REASON, choice.fallback());
     }
+    put(Annotations.NODE_COPY, record.nodeCopy().orElse(null));
     put(Annotations.CLONE_PHASE, faulty(record) ? "Error" : record.phaseText());
     put(Annotations.CLONE_ERROR, fault == null ? null : fault.message());
     if (record.inPlace()) {

@@ -35,7 +35,9 @@ public final class UnsignedStatus {
         .choice(
             options
                 .cloneType()
-                .map(strategy -> new CloneChoice(strategy, options.cloneInUse(), fallback, false))
+                .map(
+                    strategy ->
+                        new CloneChoice(strategy, options.cloneInUse(), fallback, false, null))
                 .orElse(null))
         .status(
             Meta.annotation(claim, Annotations.REASON)

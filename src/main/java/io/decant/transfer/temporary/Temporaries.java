@@ -13,6 +13,7 @@ import io.decant.kube.write.Writes;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
+import io.decant.runtime.Settings;
 import io.decant.runtime.Stale;
 import io.decant.security.pki.KeyRingStore;
 import io.decant.transfer.model.TransferKind;
@@ -48,6 +49,8 @@ public class Temporaries {
               + "|clone-(?:source|target)-pod|prep|size-detection|poll)-(.+)");
 
   private final KeyRingStore keys;
+  private final Settings settings;
+  private final Watch<PersistentVolumeClaim> claims;
   private final Writes writes;
   private final LiveReader live;
   private final RetainedVolumeReclaimer reclaimer;
@@ -57,6 +60,7 @@ public class Temporaries {
   @Inject
   Temporaries(
       KeyRingStore keys,
+      Settings settings,
       Writes writes,
       LiveReader live,
       RetainedVolumeReclaimer reclaimer,
@@ -64,6 +68,8 @@ public class Temporaries {
       Caches caches,
       CustomResourceCaches resources) {
     this.keys = keys;
+    this.settings = settings;
+    this.claims = caches.claims();
     this.writes = writes;
     this.live = live;
     this.reclaimer = reclaimer;
@@ -178,12 +184,20 @@ public class Temporaries {
         () -> live.confirmAbsent(kind, owner));
   }
 
-  /** That of a temporary's owner, and otherwise the object's own. */
+  /** That of a temporary's owner, or of whoever asked for a node copy, or else the object's own. */
   public String requestingNamespace(HasMetadata object) {
-    return Meta.annotation(object, Annotations.OWNER)
-        .filter(_ -> sealed(object))
-        .map(owner -> Key.parse(owner.substring(owner.indexOf(' ') + 1)).namespace())
-        .orElse(Meta.namespace(object));
+    Key owner =
+        Meta.annotation(object, Annotations.OWNER)
+            .filter(_ -> sealed(object))
+            .map(text -> Key.parse(text.substring(text.indexOf(' ') + 1)))
+            .orElse(Meta.key(object));
+    return Optional.of(owner)
+        .filter(settings::isNodeCopy)
+        .flatMap(claims::get)
+        .flatMap(copy -> Meta.annotation(copy, Annotations.REQUESTED_BY))
+        .map(Key::parse)
+        .orElse(owner)
+        .namespace();
   }
 
   public boolean sealed(HasMetadata object) {

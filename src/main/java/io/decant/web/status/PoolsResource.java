@@ -1,6 +1,7 @@
 package io.decant.web.status;
 
 import io.decant.local.pool.PoolReport;
+import io.decant.transfer.nodecopy.NodeCopies;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import jakarta.ws.rs.GET;
@@ -29,13 +30,20 @@ public class PoolsResource {
 
   /** {@code roomBytes} is the largest volume that could be added. */
   public record PoolStatus(
-      String name, long capacityBytes, long freeBytes, long promisedBytes, long roomBytes) {}
+      String name,
+      long capacityBytes,
+      long freeBytes,
+      long promisedBytes,
+      long roomBytes,
+      long nodeCopyBytes) {}
 
   private final Callers callers;
   private final PoolReport report;
+  private final NodeCopies copies;
 
   @Inject
-  public PoolsResource(Callers callers, PoolReport report) {
+  public PoolsResource(Callers callers, PoolReport report, NodeCopies copies) {
+    this.copies = copies;
     this.callers = callers;
     this.report = report;
   }
@@ -59,7 +67,8 @@ public class PoolsResource {
                         pool.capacity(),
                         pool.free(),
                         pool.promised(),
-                        pool.room(report.overcommit())))
+                        pool.room(report.overcommit()),
+                        copies.bytesIn(node.node(), pool.name())))
             .toList(),
         node.setAsideCount());
   }

@@ -87,7 +87,8 @@ public record TransferPage(
     for (TransferLister.Item item : all.stream().filter(filters(query)).toList()) {
       TransferState its = item.record().state();
       states.merge(its.text(), 1L, Long::sum);
-      if (its == TransferState.RUNNING) {
+      // A clone may show the rate of its node copy, which is listed too.
+      if (its == TransferState.RUNNING && !item.record().usesNodeCopy()) {
         rate += Objects.requireNonNullElse(item.record().progress().bytesPerSecond(), 0L);
       }
       if (state.map(its.text()::equals).orElse(true)) {

@@ -63,10 +63,14 @@ record Cron(Sandbox sandbox, String name) {
   }
 
   void pollNow() {
+    annotate(Annotations.POLL_NOW, "");
+  }
+
+  void annotate(String key, String value) {
     resource()
         .patch(
             PatchContext.of(PatchType.JSON_MERGE),
-            "{\"metadata\": {\"annotations\": {\"" + Annotations.POLL_NOW + "\": \"\"}}}");
+            "{\"metadata\": {\"annotations\": {\"%s\": \"%s\"}}}".formatted(key, value));
   }
 
   String importOf(String hash) {

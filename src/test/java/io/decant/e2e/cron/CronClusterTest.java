@@ -21,6 +21,8 @@ import io.decant.e2e.support.ControllerHttp;
 import io.decant.e2e.support.Disk;
 import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.FileServer;
+import io.decant.e2e.support.NodeAgent;
+import io.decant.e2e.support.NodeCopyClaims;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
@@ -30,6 +32,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
@@ -108,6 +111,33 @@ class CronClusterTest {
     cron.resource().delete();
     second.assertIn(new Claim(sandbox, latest, false));
     assertThat(cron.dataSource()).as("retained by default").isNotNull();
+  }
+
+  @Test
+  void theNewestImportIsMadeReadyOnChosenNodes(FileServer server) {
+    String storage = Dv.storage("decant", "16Mi");
+    Cron cron =
+        Cron.create(
+            sandbox, "os", Dv.fromUrl(server.serve("os.img", first.bytes())) + storage, SELDOM);
+    cron.annotate(Annotations.READY_ON_NODES, "everywhere");
+    String imported = cron.awaitImportAfter("");
+    assertThat(cron.awaitCondition("ReadyOnNodes", "InvalidRequest").message()).contains("labels");
+
+    cron.annotate(Annotations.READY_ON_NODES, " kubernetes.io/os = linux ");
+    cron.awaitCondition("ReadyOnNodes", "ReadyOnNodes");
+    List<String> copies = NodeCopyClaims.of(sandbox);
+    String home = NodeAgent.of(new Claim(sandbox, imported, false).awaitBound()).node();
+    String other = home.equals(Cluster.nodeA()) ? Cluster.nodeB() : Cluster.nodeA();
+    Claim clone =
+        Dv.create(
+                sandbox,
+                "clone",
+                cron.asSource() + storage,
+                Annotations.SELECTED_NODE + ": " + other)
+            .awaitFilled();
+
+    assertThat(copies).containsExactly(clone.annotation(Annotations.NODE_COPY));
+    first.assertIn(clone);
   }
 
   @Test

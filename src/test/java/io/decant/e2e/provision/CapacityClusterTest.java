@@ -8,18 +8,23 @@ import io.decant.api.Meta;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
+import io.decant.e2e.support.ControllerHttp;
 import io.decant.e2e.support.Disk;
 import io.decant.e2e.support.FileServer;
 import io.decant.e2e.support.NodeAgent;
+import io.decant.e2e.support.NodeCopyClaims;
 import io.decant.e2e.support.OnCluster;
+import io.decant.e2e.support.Populators;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Snapshot;
 import io.decant.e2e.support.Transfers;
 import io.decant.kube.Pods;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.Pod;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -73,6 +78,35 @@ class CapacityClusterTest {
             .restoring(second.awaitReady())
             .create());
     second.delete();
+  }
+
+  @Test
+  void aNodeCopyMakesRoomAndIsNotMadeWithoutIt() throws IOException {
+    var disk = new Disk(182);
+    String plain = sandbox.csiClass(SMALL, _ -> {});
+    Function<String, Claim.Builder> claim =
+        name -> sandbox.claim(name).storageClass(plain).size("300Mi").block();
+    Claim source = claim.apply("source").on(Cluster.nodeA()).create();
+    disk.writeTo(source);
+    Claim first =
+        Transfers.follow(
+            Populators.cloning(claim.apply("first").on(Cluster.nodeB()), source).create());
+    try (var http = new ControllerHttp()) {
+      Await.until(
+          "the copy in the metrics",
+          () -> http.metric("decant_pool_node_copy_bytes", Cluster.nodeB(), "small") == 300 << 20);
+    }
+
+    Claim larger = claim.apply("larger").size("500Mi").create();
+    sandbox.shell().on(Cluster.nodeB()).mount(larger).run("true");
+    NodeCopyClaims.awaitGone(first.annotation(Annotations.NODE_COPY));
+    first.delete();
+
+    Claim second =
+        Transfers.follow(
+            Populators.cloning(claim.apply("second").on(Cluster.nodeB()), source).create());
+    assertThat(second.annotation(Annotations.NODE_COPY)).isEmpty();
+    disk.assertIn(second);
   }
 
   @Test

@@ -56,7 +56,7 @@ class DryRunTest {
                   Job.Content.DISK,
                   snapshotClass && !fromSnapshot,
                   reachable),
-              new Facts.Wishes(null, null, override, preferred, false, inUseAllowed)));
+              new Facts.Wishes(null, null, override, preferred, false, inUseAllowed, false)));
     }
   }
 

@@ -156,6 +156,27 @@ class PlannerTest {
             c -> c.reachable = false,
             BY_COPY + ", because IncompatibleTopology"),
         row(
+            "local, consumer on another node",
+            c -> {
+              c.reachable = false;
+              c.sharesCopy = true;
+            },
+            "NodeCopy PrepClaim Rebind, because IncompatibleTopology"),
+        row(
+            "local, other node and mode",
+            c -> {
+              c.reachable = false;
+              c.sharesCopy = c.block = true;
+            },
+            BY_COPY + ", because IncompatibleVolumeModes"),
+        row(
+            "local, other node, in use",
+            c -> {
+              c.reachable = false;
+              c.sharesCopy = c.inUseAllowed = true;
+            },
+            "Snapshot* " + RESTORE_AND_COPY + ", because IncompatibleTopology"),
+        row(
             "snapshot, override ignored",
             c -> {
               c.fromSnapshot = true;
@@ -250,6 +271,7 @@ class PlannerTest {
     Strategy preferred = SNAPSHOT;
     boolean permissive;
     boolean inUseAllowed;
+    boolean sharesCopy;
     boolean fromSnapshot;
     boolean exists = true;
     String notReady;
@@ -277,12 +299,13 @@ class PlannerTest {
               reachable);
       var wishes =
           new Facts.Wishes(
-              recorded == null ? null : new CloneChoice(recorded, false, null, false),
+              recorded == null ? null : new CloneChoice(recorded, false, null, false, null),
               null,
               override,
               preferred,
               permissive,
-              inUseAllowed);
+              inUseAllowed,
+              sharesCopy);
       var origin = new Source.Stored(fromSnapshot, new Key("golden", "source"));
       return new Facts(
           target, importing ? null : new Facts.Cloning(origin, exists ? source : null, wishes));

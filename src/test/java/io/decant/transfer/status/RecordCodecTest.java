@@ -27,7 +27,7 @@ class RecordCodecTest {
           .source(
               new TransferRecord.ResolvedSource(
                   "claim golden/os", Source.Stored.claim(new Key("golden", "os")), "s1"))
-          .choice(new CloneChoice(Strategy.COPY, true, "Because; \"so\".", true))
+          .choice(new CloneChoice(Strategy.COPY, true, "Because; \"so\".", true, null))
           .state(TransferState.ERROR)
           .phase(PhaseName.HOST_CLONE)
           .status(new TransferRecord.Explanation("NetworkError", "Cut."))

@@ -278,7 +278,7 @@ class StatusPageSystemTest {
     if (uri.getPath().endsWith("pools")) {
       var pools =
           IntStream.range(0, 20)
-              .mapToObj(n -> new PoolsResource.PoolStatus("p" + n, 100, n, 5, 1))
+              .mapToObj(n -> new PoolsResource.PoolStatus("p" + n, 100, n, 5, 1, 2))
               .toList();
       return new PoolsResource.Nodes(
           List.of(
