@@ -1,6 +1,5 @@
 package io.decant.bench;
 
-import io.decant.e2e.support.Sandbox;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -11,7 +10,8 @@ public final class Bench {
 
   /** With {@code --check} first, only the names are checked, which needs no cluster. */
   public static void main(String[] arguments) {
-    List<String> names = Stream.of(arguments).filter(word -> !word.equals("--check")).toList();
+    List<String> names =
+        Stream.of(arguments).filter(word -> !word.matches("--check|--limited")).toList();
     List<Case> all =
         Stream.of(
                 TransferCases.all(),
@@ -30,9 +30,10 @@ public final class Bench {
         System.exit(2);
       }
     }
-    if (names.size() == arguments.length) {
+    if (!List.of(arguments).contains("--check")) {
       boolean sound =
           run(
+              List.of(arguments).contains("--limited"),
               all.stream()
                   .filter(one -> names.isEmpty() || names.stream().anyMatch(one::answersTo))
                   .toList());
@@ -41,15 +42,17 @@ public final class Bench {
   }
 
   /** False if a case failed or gave wrong bytes. A missed target is shown, but is no failure. */
-  private static boolean run(List<Case> cases) {
+  private static boolean run(boolean limited, List<Case> cases) {
     List<String> table = new ArrayList<>(List.of(Row.HEADER));
     boolean sound = true;
-    try (var rig = new Rig()) {
+    try (var rig = new Rig(limited)) {
       for (Case one : cases) {
         System.err.println("==> " + one.name());
-        try (var sandbox = new Sandbox()) {
-          one.measurement().run(rig, sandbox).forEach(row -> table.add(row.format(one.name())));
-          System.err.println(table.getLast());
+        try (var sandbox = rig.newSandbox()) {
+          for (Row row : one.measurement().run(rig, sandbox)) {
+            table.add(row.format(one.name()));
+            System.err.println(table.getLast());
+          }
           sandbox.empty();
         } catch (AssertionError | RuntimeException failure) {
           failure.printStackTrace();
@@ -60,7 +63,7 @@ public final class Bench {
       System.out.println();
       table.forEach(System.out::println);
       System.out.printf(
-          "%n%d processors. Limits of the worker pods: %s. The bytes of every transfer were checked.%n",
+          "%n%d processors. Limits of the worker pods: %s. Each case checked its bytes.%n",
           Runtime.getRuntime().availableProcessors(), rig.workerLimits());
     }
     return sound;

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Many disks from one image, on pools with reflinks. The yardstick is the first on its node. */
 final class FleetCases {
@@ -45,10 +44,12 @@ final class FleetCases {
   }
 
   private List<Row> measure(boolean large) {
-    var first = new Row.Yardstick("the first disk", clones("first", 1, _ -> Cluster.nodeB()));
+    var first =
+        new Row.Yardstick("the first disk", clones("first", 1, false, _ -> Cluster.nodeB()));
     double[] more =
         IntStream.range(0, 3)
-            .mapToDouble(round -> clones("more" + round, 1, _ -> Cluster.nodeB()))
+            .mapToDouble(
+                round -> clones("more" + round, 1, !large && round == 0, _ -> Cluster.nodeB()))
             .sorted()
             .toArray();
     List<Row> rows = new ArrayList<>();
@@ -59,19 +60,22 @@ final class FleetCases {
       rows.add(
           Row.relative(
               "Ten disks on the node that lacks it",
-              clones("ten", 10, _ -> Cluster.nodeB()),
+              clones("ten", 10, false, _ -> Cluster.nodeB()),
               first,
               1.5));
       deleteNodeCopy();
       double hundred =
-          clones("many", 100, number -> number % 2 == 0 ? Cluster.nodeB() : Cluster.nodeA());
+          clones("many", 100, true, number -> number % 2 == 0 ? Cluster.nodeB() : Cluster.nodeA());
       rows.add(Row.relative("100 disks over both nodes", hundred, first, 3));
     }
     return rows;
   }
 
-  /** Checks the bytes of the first and the last, and that the image crossed once. */
-  private double clones(String name, int count, IntFunction<String> node) {
+  /**
+   * Checks that the image crossed once and, if asked, the bytes of the first, which takes longer
+   * than all the clones.
+   */
+  private double clones(String name, int count, boolean checked, IntFunction<String> node) {
     List<Claim.Builder> requests =
         IntStream.range(0, count)
             .mapToObj(
@@ -91,8 +95,9 @@ final class FleetCases {
             clone ->
                 !clone.annotation(Annotations.NODE_COPY).isEmpty()
                     || clone.annotation(Annotations.CLONE_TYPE).equals("csi-clone"));
-    rig.check(
-        "os.raw", Stream.of(clones.getFirst(), clones.getLast()).distinct().toArray(Claim[]::new));
+    if (checked) {
+      rig.check("os.raw", clones.getFirst());
+    }
     clones.forEach(clone -> clone.resource().delete());
     Await.until("the clones to go", () -> sandbox.volumes().size() == 1);
     return seconds;

@@ -6,6 +6,7 @@ import io.decant.api.Labels;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.Host;
+import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Shell;
 import io.decant.e2e.support.Transfers;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -22,6 +23,9 @@ import java.util.stream.Stream;
 
 /** What the cases share: the corpus, its server, and the ways of timing and checking. */
 final class Rig implements AutoCloseable {
+  /** Whether workers get the CPU limit of KubeVirt's importer. */
+  final boolean limited;
+
   private final Path corpus = Path.of(System.getenv("DECANT_CORPUS"));
   private final Nginx server = new Nginx(corpus);
   private final Map<String, String> checksums = new HashMap<>();
@@ -29,6 +33,19 @@ final class Rig implements AutoCloseable {
   private final Watch workers =
       Cluster.watch(
           Cluster.admin().pods().inAnyNamespace().withLabel(Labels.OWNED_BY), this::noteLimits);
+
+  Rig(boolean limited) {
+    this.limited = limited;
+  }
+
+  Sandbox newSandbox() {
+    var sandbox = new Sandbox();
+    if (limited) {
+      sandbox.create(
+          "---\n{apiVersion: v1, kind: LimitRange, metadata: {name: cpu}, spec: {limits: [{type: Container, min: {cpu: 1m}}]}}");
+    }
+    return sandbox;
+  }
 
   /** Writes the file if need be, and reads it once, so that every reader finds it in memory. */
   Path file(String name) {
@@ -39,6 +56,10 @@ final class Rig implements AutoCloseable {
 
   String url(String name) {
     return server.url(file(name).getFileName().toString());
+  }
+
+  Nginx server() {
+    return server;
   }
 
   /** Times a script that reads the corpus's file {@code $1} and writes to {@code $2}. */

@@ -1,9 +1,11 @@
 package io.decant.bench;
 
+import java.util.List;
+
 /** A line of the table, which is Markdown. */
 record Row(
     String what, String measured, String yardstick, String ratio, String target, String verdict) {
-  private static final String LAYOUT = "| %-17s | %-40s | %9s | %-29s | %6s | %8s | %-6s |";
+  private static final String LAYOUT = "| %-17s | %-40s | %22s | %-44s | %6s | %8s | %-6s |";
 
   static final String HEADER =
       LAYOUT.formatted("Case", "What", "Decant", "Yardstick", "Ratio", "Target", "")
@@ -14,11 +16,21 @@ record Row(
   record Yardstick(String name, double seconds) {}
 
   static Row relative(String what, double seconds, Yardstick yardstick, double targetRatio) {
-    double ratio = seconds / yardstick.seconds();
+    return relative(
+        what,
+        new Rounds(List.of(seconds)),
+        yardstick.name(),
+        new Rounds(List.of(yardstick.seconds())),
+        targetRatio);
+  }
+
+  static Row relative(
+      String what, Rounds decant, String name, Rounds yardstick, double targetRatio) {
+    double ratio = decant.median() / yardstick.median();
     return new Row(
         what,
-        seconds(seconds),
-        yardstick.name() + " " + seconds(yardstick.seconds()),
+        decant.text(),
+        name + " " + yardstick.text(),
         "%.2fx".formatted(ratio),
         targetRatio + "x",
         verdict(ratio <= targetRatio));

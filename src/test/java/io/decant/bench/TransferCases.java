@@ -2,25 +2,28 @@ package io.decant.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.decant.api.Annotations;
 import io.decant.bench.Row.Yardstick;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
 import io.decant.e2e.support.FileServer;
+import io.decant.e2e.support.Host;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Transfers;
 import io.decant.kube.Pods;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Imports and copy clones, each timed from creating its claim until that says Succeeded. */
 final class TransferCases {
   private static final String SPARSE_COPY = "cp --sparse=always \"$1\" \"$2\"; sync \"$2\"";
+  private static final String SPARSE_COPY_NAME = "cp --sparse=always";
   private static final int AT_ONCE = 20;
 
   private TransferCases() {}
@@ -31,67 +34,113 @@ final class TransferCases {
             "import-zlib-qcow2",
             "os.zlib.qcow2",
             1.0,
-            rig ->
-                rig.yardstick(
-                    "qemu-img convert",
-                    "qemu-img convert -O raw \"$1\" \"$2\"; sync \"$2\"",
-                    "os.zlib.qcow2")),
-        importCase("import-qcow2", "os.qcow2", 2.3, TransferCases::sparseCopy),
+            "qemu-img convert",
+            "qemu-img convert -O raw \"$1\" \"$2\"; sync \"$2\""),
+        importCase(
+            "import-qcow2", "os.qcow2", 2.3, SPARSE_COPY_NAME, SPARSE_COPY.replace("$1", "os.raw")),
         importCase(
             "import-zst",
             "os.raw.zst",
             1.7,
-            rig ->
-                rig.yardstick(
-                    "zstd -d --sparse",
-                    "zstd -qd --sparse \"$1\" -o \"$2\"; sync \"$2\"",
-                    "os.raw.zst")),
+            "zstd -d --sparse",
+            "zstd -qd --sparse \"$1\" -o \"$2\"; sync \"$2\""),
+        importCase("import-gz", "os.raw.gz", 0.45, "gzip -dc", "gzip -dc \"$1\" >/dev/null"),
         importCase(
-            "import-gz",
-            "os.raw.gz",
-            0.45,
-            rig -> rig.yardstick("gzip -dc", "gzip -dc \"$1\" >/dev/null", "os.raw.gz")),
-        importCase(
-            "import-xz",
-            "os.raw.xz",
-            2.5,
-            rig ->
-                rig.yardstick("xz -T2 -dc", "xz -T2 -dc \"$1\" >\"$2\"; sync \"$2\"", "os.raw.xz")),
+            "import-xz", "os.raw.xz", 2.5, "xz -T2 -dc", "xz -T2 -dc \"$1\" >\"$2\"; sync \"$2\""),
+        new Case("import-https", TransferCases::importByHttps),
         new Case("import-small", TransferCases::importSmall),
         new Case("import-resume", (rig, sandbox) -> resume(rig, sandbox, "os.zlib.qcow2")),
         new Case("import-resume-gz", (rig, sandbox) -> resume(rig, sandbox, "os.raw.gz")),
         new Case("import-resume-xz", (rig, sandbox) -> resume(rig, sandbox, "os.raw.xz")),
-        copyCase("copy-one-node", "Copy clone, one node", false, Cluster::nodeA, 2.2),
-        copyCase("copy-two-nodes", "Copy clone, two nodes", false, Cluster::nodeB, 3.2),
-        copyCase("copy-block", "Copy clone, Block, two nodes", true, Cluster::nodeB, 4),
+        copyCase("copy-one-node", "Copy clone, one node", false, Cluster::nodeA, 2.2, 2.2),
+        copyCase("copy-two-nodes", "Copy clone, two nodes", false, Cluster::nodeB, 3.2, 2),
+        copyCase("copy-block", "Copy clone, Block, two nodes", true, Cluster::nodeB, 4, 4),
         new Case("copy-tree", TransferCases::copyTree),
         new Case("copy-twenty", TransferCases::copyTwenty));
   }
 
   private static Case importCase(
-      String name, String file, double target, Function<Rig, Yardstick> yardstick) {
+      String name, String file, double target, String tool, String script) {
     return new Case(
         name,
         (rig, sandbox) -> {
-          Yardstick local = yardstick.apply(rig);
+          rig.file("os.raw");
           Claim.Builder request =
               Transfers.importing(large(sandbox, "disk", false).on(Cluster.nodeA()), rig.url(file));
           return List.of(
-              Row.relative("Import " + file, timeAndCheck(rig, request, "os.raw"), local, target));
+              Rounds.race(
+                  "Import " + file,
+                  () -> round(rig, sandbox, request),
+                  tool,
+                  () -> rig.yardstick(tool, script, file).seconds(),
+                  target));
         });
   }
 
+  private static List<Row> importByHttps(Rig rig, Sandbox sandbox) {
+    String file = "os.zlib.qcow2";
+    Path folder = rig.file(file).getParent();
+    String url = rig.server().httpsUrl(file);
+    String authority = rig.server().certificate().toString();
+    sandbox.create(
+        new ConfigMapBuilder()
+            .withNewMetadata()
+            .withName("ca")
+            .endMetadata()
+            .addToData("ca.crt", Host.run(folder, "cat \"$1\"", authority))
+            .build());
+    Claim.Builder request =
+        Transfers.importing(large(sandbox, "disk", false).on(Cluster.nodeA()), url)
+            .annotate(Annotations.IMPORT + "certConfigMap", "ca")
+            .annotate(
+                Annotations.IMPORT + "checksum",
+                "sha256:" + Host.run(folder, "openssl sha256 -r \"$1\" | cut -c-64", file));
+    String script =
+        """
+        mkdir "$2"; cd "$2"; curl -sSf --noproxy '*' --cacert %s -o file %s
+        openssl sha256 file; qemu-img convert -O raw file disk; sync disk
+        """
+            .formatted(authority, url);
+    String tools = "curl, openssl, qemu-img";
+    return List.of(
+        Rounds.race(
+            "Import it by HTTPS, with SHA-256",
+            () -> round(rig, sandbox, request),
+            tools,
+            () -> rig.yardstick(tools, script, file).seconds(),
+            rig.limited ? 1.0 : 0.6));
+  }
+
   private static Case copyCase(
-      String name, String what, boolean block, Supplier<String> node, double target) {
+      String name,
+      String what,
+      boolean block,
+      Supplier<String> node,
+      double target,
+      double unlimitedTarget) {
     return new Case(
         name,
         (rig, sandbox) -> {
           Claim source = imported(large(sandbox, "source", block), rig.url("os.qcow2"));
-          Yardstick local = sparseCopy(rig);
           Claim.Builder request =
-              Transfers.copying(large(sandbox, "copy", block).on(node.get()), source);
-          return List.of(Row.relative(what, timeAndCheck(rig, request, "os.raw"), local, target));
+              Transfers.copying(large(sandbox, "disk", block).on(node.get()), source);
+          return List.of(
+              Rounds.race(
+                  what,
+                  () -> round(rig, sandbox, request),
+                  SPARSE_COPY_NAME,
+                  () -> rig.yardstick(SPARSE_COPY_NAME, SPARSE_COPY, "os.raw").seconds(),
+                  rig.limited ? target : unlimitedTarget));
         });
+  }
+
+  /** Fills the claim {@code disk}, checks it, and deletes it with its storage. */
+  private static double round(Rig rig, Sandbox sandbox, Claim.Builder request) {
+    int others = sandbox.volumes().size();
+    double seconds = timeAndCheck(rig, request, "os.raw");
+    new Claim(sandbox, "disk", false).delete();
+    Await.until("its volume to go", () -> sandbox.volumes().size() == others);
+    return seconds;
   }
 
   private static List<Row> importSmall(Rig rig, Sandbox sandbox) {
@@ -170,10 +219,6 @@ final class TransferCases {
               1.2,
               "x"));
     }
-  }
-
-  private static Yardstick sparseCopy(Rig rig) {
-    return rig.yardstick("cp --sparse=always", SPARSE_COPY, "os.raw");
   }
 
   private static Yardstick noOpPods(Sandbox sandbox, int count) {
