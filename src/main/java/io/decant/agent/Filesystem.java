@@ -61,7 +61,11 @@ enum Filesystem {
   }
 
   String fingerprint(Path device) throws IOException {
-    return whileMounted(device, DirectoryMedium.fingerprintScript("/tmp"));
+    // Beside a read-only mount, a warning comes first.
+    return whileMounted(device, DirectoryMedium.fingerprintScript("/tmp"))
+        .lines()
+        .toList()
+        .getLast();
   }
 
   /** The kernel asks more for ext4 than a container may have been given. */

@@ -43,7 +43,13 @@ public class VolumeFingerprints {
   public record Renewed() {}
 
   /** {@code text} is null if the agent could not take it. */
-  private record Answer(Instant askedAt, @Nullable String text) {}
+  private record Answer(Instant askedAt, @Nullable String text) {
+    /** A failure is not remembered for long. */
+    boolean serves(Instant since) {
+      return askedAt.isAfter(since)
+          && (text != null || askedAt.plusSeconds(30).isAfter(Instant.now()));
+    }
+  }
 
   private final Agents agents;
   private final Caches caches;
@@ -86,7 +92,7 @@ public class VolumeFingerprints {
   public Optional<String> takenAfter(Instant since, LocalVolume volume) {
     String name = volume.spec().name();
     Supplier<Optional<Answer>> fresh =
-        () -> Optional.ofNullable(latest.get(name)).filter(known -> known.askedAt().isAfter(since));
+        () -> Optional.ofNullable(latest.get(name)).filter(known -> known.serves(since));
     if (fresh.get().isEmpty()) {
       AgentInventory.Contact contact =
           agents

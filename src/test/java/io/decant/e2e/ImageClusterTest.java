@@ -24,7 +24,9 @@ class ImageClusterTest {
       assertThat(shell.run("wget -qO- \"$1\"", url)).isEqualTo("hello");
       assertThat(shell.run("java -Xshare:on -version")).contains("version \"25");
       assertThat(shell.run("decant-worker --help")).startsWith("Usage: decant-worker");
-      assertThat(shell.run("find /opt/decant -name ltpa.keys -o -name '*.p12' -size +200c -o -name server.env"))
+      assertThat(
+              shell.run(
+                  "find /opt/decant -name ltpa.keys -o -name '*.p12' -size +200c -o -name server.env"))
           .isEmpty();
     }
   }

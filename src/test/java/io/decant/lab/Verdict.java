@@ -58,8 +58,12 @@ final class Verdict {
         .map(
             line ->
                 line.replace(Simulation.REWRITTEN, "").replaceAll("restarts[ =]\\w+", "restarts"))
-        .map(line -> fault.isTenants() ? line.substring(0, line.indexOf(" {")) : line)
+        .map(line -> fault.isTenants() ? withoutAnnotations(line) : line)
         .toList();
+  }
+
+  private static String withoutAnnotations(String line) {
+    return line.replaceFirst("(?s) \\{.*", "");
   }
 
   /**
@@ -69,8 +73,7 @@ final class Verdict {
    */
   private static boolean stoppedSafely(Trial trial, List<String> state) {
     boolean unvouched = trial.lostItsRecord() || trial.fault() == Fault.SOURCE_WRITTEN;
-    if (state.stream()
-        .anyMatch(line -> LEFTOVER.matcher(line.substring(0, line.indexOf(" {"))).find())) {
+    if (state.stream().anyMatch(line -> LEFTOVER.matcher(withoutAnnotations(line)).find())) {
       return false;
     }
     PersistentVolumeClaim target = trial.scenario().target();

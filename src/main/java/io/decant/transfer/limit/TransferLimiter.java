@@ -28,6 +28,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -84,13 +85,16 @@ public class TransferLimiter implements CloneLimiter {
       Set<String> nodes,
       Key pod,
       Function<Map<String, String>, Pod> create) {
+    // A node copy takes the place of the clone that asked for it.
+    Instant since =
+        Meta.created(
+            Optional.of(temporaries.requester(requester))
+                .filter(_ -> settings.isNodeCopy(Meta.key(requester)))
+                .<HasMetadata>flatMap(caches.claims()::get)
+                .orElse(requester));
     var ticket =
         new FairQueue.Ticket(
-            pod,
-            temporaries.requestingNamespace(requester),
-            Meta.created(requester),
-            identity(source),
-            nodes);
+            pod, temporaries.requestingNamespace(requester), since, identity(source), nodes);
     synchronized (this) {
       starting.remove(pod);
       starting.put(pod, takeTurn(ticket));

@@ -14,6 +14,7 @@ import io.decant.kube.write.Writes;
 import io.decant.protocol.Job;
 import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
+import io.decant.runtime.Settings;
 import io.decant.transfer.model.ClaimOptions;
 import io.decant.transfer.model.Request;
 import io.decant.transfer.model.Waits;
@@ -51,6 +52,7 @@ public class WorkerPods {
   private final CdiSettings cdiSettings;
   private final WarningEvents warnings;
   private final Temporaries temporaries;
+  private final Settings settings;
   private final LiveReader live;
   private final Writes writes;
 
@@ -60,12 +62,14 @@ public class WorkerPods {
       CdiSettings cdiSettings,
       WarningEvents warnings,
       Temporaries temporaries,
+      Settings settings,
       LiveReader live,
       Writes writes) {
     this.caches = caches;
     this.cdiSettings = cdiSettings;
     this.warnings = warnings;
     this.temporaries = temporaries;
+    this.settings = settings;
     this.live = live;
     this.writes = writes;
   }
@@ -93,6 +97,11 @@ public class WorkerPods {
       Stream.concat(
               pod.getSpec().getInitContainers().stream(), pod.getSpec().getContainers().stream())
           .forEach(container -> container.getResources().getLimits().remove("cpu"));
+    }
+    // Decant's namespace may use priorities that the requester's quota forbids.
+    if (Meta.namespace(pod).equals(settings.namespace())
+        && !temporaries.requestingNamespace(owner.object()).equals(settings.namespace())) {
+      pod.getSpec().setPriorityClassName(null);
     }
     return temporaries.create(owner, pod);
   }

@@ -184,8 +184,12 @@ public class Temporaries {
         () -> live.confirmAbsent(kind, owner));
   }
 
-  /** That of a temporary's owner, or of whoever asked for a node copy, or else the object's own. */
   public String requestingNamespace(HasMetadata object) {
+    return requester(object).namespace();
+  }
+
+  /** A temporary's owner, or whoever asked for a node copy, or else the object itself. */
+  public Key requester(HasMetadata object) {
     Key owner =
         Meta.annotation(object, Annotations.OWNER)
             .filter(_ -> sealed(object))
@@ -196,8 +200,7 @@ public class Temporaries {
         .flatMap(claims::get)
         .flatMap(copy -> Meta.annotation(copy, Annotations.REQUESTED_BY))
         .map(Key::parse)
-        .orElse(owner)
-        .namespace();
+        .orElse(owner);
   }
 
   public boolean sealed(HasMetadata object) {

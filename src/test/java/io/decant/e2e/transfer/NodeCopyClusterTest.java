@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -144,6 +145,28 @@ class NodeCopyClusterTest {
             .createAs(user.client());
     assertThat(tenant.shell().mount(forged).run("cat /mnt/node-copy-* | tr -d '\\0' | wc -c"))
         .isEqualTo("0");
+  }
+
+  @Test
+  void aWorkerInDecantsNamespaceGetsNoPriorityOfTheTenants() {
+    Claim source = golden.claim("source").storageClass("decant-image").on(Cluster.nodeA()).create();
+    disk.writeTo(source);
+    List<Pod> pods = new CopyOnWriteArrayList<>();
+    Claim clone;
+    try (var _ = Cluster.watch(Cluster.admin().pods().inNamespace(Cluster.NAMESPACE), pods::add)) {
+      // The larger disk takes a pod to grow.
+      String spec =
+          "priorityClassName: system-cluster-critical, "
+              + Dv.fromClaim(source)
+              + Dv.storage("decant-image", "80Mi", "volumeMode: Filesystem");
+      clone = Dv.create(golden, "clone", spec, ON_OTHER_NODE).awaitFilled();
+    }
+    String name = "prep-" + Meta.uid(clone.get());
+    assertThat(pods)
+        .filteredOn(pod -> Meta.name(pod).equals(name))
+        .isNotEmpty()
+        .allMatch(pod -> pod.getSpec().getPriorityClassName() == null);
+    disk.assertIn(clone);
   }
 
   private static void noteSender(Pod pod, Set<String> senders) {
