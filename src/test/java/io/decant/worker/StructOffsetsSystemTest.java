@@ -57,7 +57,7 @@ class StructOffsetsSystemTest {
         """
         TOTAL_OUT=total_out BITS=read_in BIT_COUNT=read_in_length BLOCK_STATE=block_state
         DICTIONARY_LENGTH=dict_length CRC_FLAG=crc_flag WINDOW_BITS=hist_bits
-        STORED_LEFT=type0_block_len OVERFLOW_LENGTHS=write_overflow_lits HEADER_READ=wrapper_flag
+        STORED_LEFT=type0_block_len OVERFLOW_LENGTHS=write_overflow_len HEADER_READ=wrapper_flag
         HELD_INPUT_LENGTH=tmp_in_size WINDOW_LENGTH=tmp_out_valid WINDOW_GIVEN=tmp_out_processed
         HELD_INPUT=tmp_in_buffer WINDOW=tmp_out_buffer
         """);
