@@ -71,7 +71,7 @@ class CloneSourceWriteSystemTest {
   @ParameterizedTest
   @ValueSource(strings = {"ext4", "xfs"})
   void aWriteInAFilesystemsPageCacheIsNoticed(String fsType) throws Exception {
-    try (var pool = new MountedPool(temp, MountedPool.XFS)) {
+    try (var pool = new MountedPool(temp, MountedPool.EXT4)) {
       pool.publish(MountedPool.image("source", 300, fsType), 1);
       pool.run("mount links/source mnt; echo old >mnt/file");
 
