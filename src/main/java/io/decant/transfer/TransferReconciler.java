@@ -1,4 +1,5 @@
 package io.decant.transfer;
+import java.util.List;
 
 import io.decant.api.Key;
 import io.decant.api.Meta;
@@ -160,7 +161,11 @@ public class TransferReconciler implements Reconciler {
                 && Temporaries.madeFor(object, claim)
                 && Meta.namespace(object).equals(Meta.namespace(claim)));
     temporaries.discard(claim, unwanted);
-    if (temporaries.of(claim).stream().anyMatch(unwanted)) {
+    List<HasMetadata> left = temporaries.of(claim).stream().filter(unwanted).toList();
+    if (!left.isEmpty()) {
+      // One whose seal was edited no longer names its owner.
+      CacheView view = views.of(this, Meta.key(claim));
+      left.forEach(object -> view.follow(object.getKind(), Meta.key(object)));
       return Waits.cleanup();
     }
     Optional<String> finalizer = TransferKind.finalizerOn(claim);

@@ -38,8 +38,8 @@ import java.util.stream.Stream;
 /**
  * The pods, claims and snapshots that Decant makes for an owner. They may live in another
  * namespace, where an owner reference cannot reach, so each carries a signed seal. An object
- * without one is never used. It is deleted only if it has the name of a temporary and is either
- * controlled by the owner or older than the signing key.
+ * without one is never used. It is deleted only if it has the name of a temporary and is controlled
+ * by the owner, is a clone's in another namespace, or is older than the signing key.
  */
 @ApplicationScoped
 public class Temporaries {
@@ -47,6 +47,9 @@ public class Temporaries {
       Pattern.compile(
           "(?:prime|tmp-pvc|tmp-source-pvc|tmp-snapshot|importer(?:-prime)?|cdi-upload"
               + "|clone-(?:source|target)-pod|prep|size-detection|poll)-(.+)");
+
+  /** The temporaries of a clone, which live beside its source. */
+  private static final Pattern BESIDE_SOURCE = Pattern.compile("(tmp|clone|prep)-.*");
 
   private final KeyRingStore keys;
   private final Settings settings;
@@ -103,8 +106,9 @@ public class Temporaries {
     // Other populators give their temporaries the same names and owner, for claims of their own.
     boolean ours =
         !(owner instanceof PersistentVolumeClaim) || TransferKind.finalizerOn(owner).isPresent();
-    return claiming(owner.getKind(), Meta.key(owner))
-        .filter(object -> wasSealed(object) || (ours && Meta.controls(owner, object)))
+    return Stream.concat(claiming(owner.getKind(), Meta.key(owner)), lookUp(Meta.uid(owner)))
+        .filter(object -> wasSealed(object) || (ours && belongsUnsealed(object, owner)))
+        .distinct()
         .toList();
   }
 
@@ -118,7 +122,7 @@ public class Temporaries {
       reclaimer.register(found);
       return Optional.of(found);
     }
-    if (wasSealed(found) || Meta.controls(owner.object(), found)) {
+    if (wasSealed(found) || belongsUnsealed(found, owner.object())) {
       throw new Halt(Waits.cleanup());
     }
     throw Reason.NAME_TAKEN.halt(
@@ -212,6 +216,21 @@ public class Temporaries {
     return sealed(object) && signed(object, Annotations.REVISION, revisionParts(object, owner));
   }
 
+  /** Where no owner reference reaches, the name is all that the namespace's tenant cannot edit. */
+  private static boolean belongsUnsealed(HasMetadata object, HasMetadata owner) {
+    return Meta.namespace(object).equals(Meta.namespace(owner))
+        ? Meta.controls(owner, object)
+        : cloneServedBy(object).equals(Optional.of(Meta.uid(owner)));
+  }
+
+  /** The UID in the name of a clone's temporary. */
+  private static Optional<String> cloneServedBy(HasMetadata object) {
+    Matcher parts = NAME.matcher(Meta.name(object));
+    return parts.matches() && BESIDE_SOURCE.matcher(parts.group()).matches()
+        ? Optional.of(parts.group(1))
+        : Optional.empty();
+  }
+
   /** Also if the key that would prove it has been lost. */
   private boolean wasSealed(HasMetadata object) {
     return sealed(object)
@@ -239,7 +258,11 @@ public class Temporaries {
   }
 
   private Stream<HasMetadata> claiming(String kind, Key owner) {
-    return byOwner.stream().flatMap(index -> index.apply(kind + " " + owner).stream());
+    return lookUp(kind + " " + owner);
+  }
+
+  private Stream<HasMetadata> lookUp(String owner) {
+    return byOwner.stream().flatMap(index -> index.apply(owner).stream());
   }
 
   private boolean signed(HasMetadata object, String annotation, Object[] parts) {
@@ -291,6 +314,6 @@ public class Temporaries {
   }
 
   private static <T extends HasMetadata> Function<String, List<T>> indexed(Watch<T> watch) {
-    return watch.index(object -> claimedOwner(object).stream().toList());
+    return watch.index(object -> Stream.concat(claimedOwner(object).stream(), cloneServedBy(object).stream()).toList());
   }
 }
