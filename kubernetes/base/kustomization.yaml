@@ -9,5 +9,6 @@ resources:
   - user-roles.yaml
   - viewer.yaml
   - webhook.yaml
+  - policies.yaml
   - controller.yaml
   - upload.yaml

@@ -40,7 +40,7 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get]
-  # Whether a worker needs a CPU limit.
+  # Whether a worker needs a CPU limit, and whether a moved claim will fit its quota.
   - apiGroups: [""]
     resources: [limitranges, resourcequotas]
     verbs: [list]
@@ -121,6 +121,26 @@ rules:
   # A DataVolume's claim holds up its foreground deletion.
   - apiGroups: [cdi.kubevirt.io]
     resources: [datavolumes/finalizers]
+    verbs: [update]
+  # Moves and their status. A drain makes VolumeMoves, and a DataVolume's transfer one for its claim.
+  - apiGroups: [decant.io]
+    resources: [volumemoves]
+    verbs: [get, list, watch, create]
+  - apiGroups: [decant.io]
+    resources: [nodedrains]
+    verbs: [get, list, watch]
+  - apiGroups: [decant.io]
+    resources: [volumemoves/status, nodedrains/status]
+    verbs: [patch]
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [objecttransfers]
+    verbs: [get, list, watch, create]
+  - apiGroups: [cdi.kubevirt.io]
+    resources: [objecttransfers/status]
+    verbs: [patch]
+  # A moved claim keeps its owner, and so may hold up a StatefulSet's foreground deletion.
+  - apiGroups: [apps]
+    resources: [statefulsets/finalizers]
     verbs: [update]
   # Publishing the webhook's certificate authority.
   - apiGroups: [admissionregistration.k8s.io]

@@ -12,6 +12,9 @@ rules:
   - apiGroups: [cdi.kubevirt.io]
     resources: [datavolumes/source]
     verbs: [create]
+  - apiGroups: [decant.io]
+    resources: [volumemoves]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [upload.cdi.kubevirt.io]
     resources: [uploadtokenrequests]
     verbs: [get, create]
@@ -29,6 +32,9 @@ rules:
   - apiGroups: [cdi.kubevirt.io]
     resources: [datavolumes/source]
     verbs: [create]
+  - apiGroups: [decant.io]
+    resources: [volumemoves]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [upload.cdi.kubevirt.io]
     resources: [uploadtokenrequests]
     verbs: [get, create]
@@ -42,7 +48,10 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [cdi.kubevirt.io]
-    resources: [datavolumes, dataimportcrons, datasources, volumeclonesources, volumeimportsources, volumeuploadsources]
+    resources: [datavolumes, dataimportcrons, datasources, volumeclonesources, volumeimportsources, volumeuploadsources, objecttransfers]
+    verbs: [get, list, watch]
+  - apiGroups: [decant.io]
+    resources: [volumemoves]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

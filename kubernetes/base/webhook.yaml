@@ -52,7 +52,24 @@ webhooks:
       - name: request-changed
         expression: >-
           oldObject == null || object.?spec != oldObject.?spec ||
+          object.metadata.?annotations[?'decant.io/pinnedImport'] != oldObject.metadata.?annotations[?'decant.io/pinnedImport'] ||
           object.metadata.?annotations[?'decant.io/grant'] != oldObject.metadata.?annotations[?'decant.io/grant']
+  # Refuses a move that cannot work.
+  - name: moves.decant.io
+    clientConfig:
+      service: {namespace: decant, name: decant, path: /api/admission}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 30
+    rules:
+      - apiGroups: [cdi.kubevirt.io, decant.io]
+        apiVersions: [v1beta1]
+        operations: [CREATE]
+        resources: [nodedrains, objecttransfers, volumemoves]
+    matchConditions:
+      - name: not-decant-itself
+        expression: request.userInfo.username != 'system:serviceaccount:decant:decant-controller'
   # Notes whether a DataSource's writer may know of the source that it names in another namespace.
   - name: datasources.decant.io
     clientConfig:

@@ -43,6 +43,13 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: "Less than a tenth of pool {{ $labels.pool }} on {{ $labels.node }} is free."
+        - alert: DecantPoolNearlyPromised
+          expr: >-
+            max by (node, pool) ((decant_pool_promised_bytes - decant_pool_node_copy_bytes) / decant_pool_promisable_bytes) > 0.9
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: "Over nine tenths of pool {{ $labels.pool }} on {{ $labels.node }} are promised, so it will soon refuse new volumes."
         - alert: DecantAgentDown
           expr: max by (node) (decant_agent_up) == 0
           for: 10m

@@ -12,7 +12,10 @@ resources:
   - dataimportcrons.yaml
   - datasources.yaml
   - datavolumes.yaml
+  - nodedrains.yaml
+  - objecttransfers.yaml
   - storageprofiles.yaml
   - volumeclonesources.yaml
   - volumeimportsources.yaml
+  - volumemoves.yaml
   - volumeuploadsources.yaml

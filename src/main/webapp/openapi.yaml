@@ -76,7 +76,7 @@ components:
       description: 400 for a wrong parameter, 401 without a valid token, 403 without the right, 404, or 503 while Kubernetes does not answer
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
   schemas:
-    Kind: {enum: [import, upload, clone]}
+    Kind: {enum: [import, upload, clone, move]}
     State: {enum: [Waiting, Running, Error, Failed, Succeeded], description: After Error Decant tries again; Failed is final}
     Strategy: {enum: [copy, snapshot, csi-clone]}
     Problem:

@@ -15,6 +15,9 @@ tests:
       - {series: 'decant_transfers_restarting', values: 0x40}
       - {series: 'decant_pool_free_bytes{node="n",pool="p"}', values: 11x40}
       - {series: 'decant_pool_capacity_bytes{node="n",pool="p"}', values: 100x40}
+      - {series: 'decant_pool_promised_bytes{node="n",pool="p"}', values: 190x40}
+      - {series: 'decant_pool_node_copy_bytes{node="n",pool="p"}', values: 20x40}
+      - {series: 'decant_pool_promisable_bytes{node="n",pool="p"}', values: 200x40}
       - {series: 'decant_agent_up{node="n"}', values: 1x40}
       - {series: 'kubevirt_cdi_cr_ready', values: 1x40}
       - {series: 'kubevirt_cdi_datavolume_pending', values: 0x40}
@@ -43,6 +46,9 @@ tests:
       - {series: 'decant_transfers_restarting', values: 1x40}
       - {series: 'decant_pool_free_bytes{node="n",pool="p"}', values: 9x40}
       - {series: 'decant_pool_capacity_bytes{node="n",pool="p"}', values: 100x40}
+      - {series: 'decant_pool_promised_bytes{node="n",pool="p"}', values: 190x40}
+      - {series: 'decant_pool_node_copy_bytes{node="n",pool="p"}', values: 5x40}
+      - {series: 'decant_pool_promisable_bytes{node="n",pool="p"}', values: 200x40}
       - {series: 'decant_agent_up{node="n"}', values: 0x40}
       - {series: 'kubevirt_cdi_cr_ready', values: 0x40}
       - {series: 'kubevirt_cdi_datavolume_pending', values: 2x40}
@@ -58,6 +64,7 @@ tests:
           - {labels: '{alertname="DecantTransfersStuck"}', value: 1}
           - {labels: '{alertname="DecantTransfersFailed"}', value: 1}
           - {labels: '{alertname="DecantPoolNearlyFull"}', value: 1}
+          - {labels: '{alertname="DecantPoolNearlyPromised"}', value: 1}
           - {labels: '{alertname="DecantAgentDown"}', value: 1}
           - {labels: '{alertname="CDINotReady"}', value: 1}
           - {labels: '{alertname="CDIDataImportCronOutdated"}', value: 1}

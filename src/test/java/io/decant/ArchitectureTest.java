@@ -31,7 +31,7 @@ class ArchitectureTest {
   private static final List<List<String>> ROWS =
       List.of(
           List.of("web", "metrics"),
-          List.of("cron", "upload", "datavolume", "datasource"),
+          List.of("cron", "upload", "datavolume", "datasource", "move"),
           List.of("transfer"),
           List.of("local"),
           List.of("provision", "config"),

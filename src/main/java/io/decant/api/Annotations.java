@@ -40,6 +40,10 @@ public final class Annotations {
   public static final String SERVICE_ACCOUNT = STORAGE + "pod.serviceAccountName";
   public static final String REPLACE = DECANT + "replace";
 
+  public static final String PLACEMENT_GROUP = DECANT + "placementGroup";
+  public static final String RATE_LIMIT = DECANT + "rateLimit";
+  public static final String PAUSED = DECANT + "paused";
+
   /** On every DataVolume that Forklift makes. */
   public static final String FORKLIFT_DISK = "forklift.konveyor.io/disk-source";
 
@@ -108,12 +112,21 @@ public final class Annotations {
   public static final String WORKLOAD = DECANT + "workload";
   public static final String COPIED_ACROSS_NODES = DECANT + "copiedAcrossNodes";
 
+  public static final String PLACED_FOR = DECANT + "placedFor";
+
+  // Moves
+  public static final String MOVE = DECANT + "move";
+  public static final String COPY_FROM = DECANT + "copyFrom";
+  public static final String SOURCE_VOLUME = DECANT + "sourceVolume";
+  public static final String OBJECT_TRANSFER = CDI + "objectTransferName";
+
   // Node copies
   public static final String COPY_OF = DECANT + "copyOf";
   public static final String REQUESTED_BY = DECANT + "requestedBy";
   public static final String NODE_COPY = DECANT + "nodeCopy";
   public static final String READY_ON_NODES = DECANT + "readyOnNodes";
 
+  public static final String PINNED_IMPORT = DECANT + "pinnedImport";
   public static final String POLL_NOW = DECANT + "pollNow";
   public static final String IMPORT_OF = DECANT + "importOf";
   public static final String LAST_USE = IMPORT + "lastUseTime";

@@ -15,6 +15,7 @@ public final class Claims {
   public static final String LOCAL_PROVISIONER = "decant.io/local";
 
   public static final String NODE_COPY_PREFIX = "node-copy-";
+  public static final String MOVE_PREFIX = "move-";
   public static final String BLOCK = "Block";
   public static final String FILESYSTEM = "Filesystem";
 

@@ -19,6 +19,9 @@ public record Condition(
         @Nullable String lastHeartbeatTime)
     implements Open {
 
+  /** The one condition of a move, a drain and an ObjectTransfer. */
+  public static final String COMPLETE = "Complete";
+
   /** Keeps the times of its predecessor in {@code before}, so that no change means no write. */
   public static Condition of(
       @Nullable List<Condition> before, String type, boolean holds, String reason, String message) {

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import java.time.Instant;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -93,6 +94,11 @@ public final class Meta {
         .withUid(uid(owner))
         .withController(true)
         .build();
+  }
+
+  /** An object's name as someone typed it. No real name has capitals. */
+  public static Optional<String> objectName(@Nullable String value) {
+    return text(value).map(name -> name.toLowerCase(Locale.ROOT));
   }
 
   public static Optional<String> text(@Nullable String value) {

@@ -53,6 +53,11 @@ public class CdiSettings {
         .min(Comparator.<Cdi, Instant>comparing(Meta::created).thenComparing(Meta::name));
   }
 
+  /** The object in force, which may be Decant's own. Its annotations give defaults. */
+  public Optional<Cdi> cdiOrDefault() {
+    return cdi().or(() -> resources.cdis().list().stream().findAny());
+  }
+
   public CdiConfig.Spec config() {
     Optional<Cdi> cdi = cdi();
     return (cdi.isPresent()

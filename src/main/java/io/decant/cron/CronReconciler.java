@@ -1,5 +1,6 @@
 package io.decant.cron;
 
+import io.decant.api.Annotations;
 import io.decant.api.DataImportCron;
 import io.decant.api.DataSource;
 import io.decant.api.Key;
@@ -39,6 +40,7 @@ public class CronReconciler implements Reconciler {
   private final SourcePoller poller;
   private final CronImports imports;
   private final ManagedDataSource managed;
+  private final PinnedImports pins;
   private final Retention retention;
   private final AdvanceCopies advanceCopies;
   private final Temporaries temporaries;
@@ -55,6 +57,7 @@ public class CronReconciler implements Reconciler {
       SourcePoller poller,
       CronImports imports,
       ManagedDataSource managed,
+      PinnedImports pins,
       Retention retention,
       AdvanceCopies advanceCopies,
       Temporaries temporaries,
@@ -68,6 +71,7 @@ public class CronReconciler implements Reconciler {
     this.poller = poller;
     this.imports = imports;
     this.managed = managed;
+    this.pins = pins;
     this.retention = retention;
     this.advanceCopies = advanceCopies;
     this.temporaries = temporaries;
@@ -111,6 +115,22 @@ public class CronReconciler implements Reconciler {
     DataImportCron cron = pass.cron();
     grants.require(cron, rule.asked(cron), rule.demand(cron).required());
     DataSource dataSource = managed.claim(pass);
+    Optional<Source.Stored> pinned = pins.of(cron, pass.view());
+    if (pinned.isPresent()) {
+      publish(pass, dataSource, pinned.get());
+      temporaries.discard(cron, _ -> true);
+      pass.condition(PROGRESSING, false, PinnedImports.REASON, "Nothing is imported or deleted.");
+      pass.condition(
+          UP_TO_DATE,
+          false,
+          PinnedImports.REASON,
+          "The DataSource names "
+              + pinned.get().describe()
+              + " until you remove the annotation "
+              + Annotations.PINNED_IMPORT
+              + ".");
+      return Outcome.done();
+    }
     poller.advance(pass);
     Optional<SourceDigest> next = imports.next(pass);
     if (next.isEmpty()) {
@@ -121,9 +141,7 @@ public class CronReconciler implements Reconciler {
     pass.importing(next);
     retention.abandonAllBut(pass, next.get().importOf(cron));
     Source.Stored complete = imports.complete(pass, next.get());
-    managed.point(pass, dataSource, complete);
-    pass.published(complete);
-    advanceCopies.advance(pass, complete);
+    publish(pass, dataSource, complete);
     if (!next.equals(pass.desired())) {
       return Reason.IMPORT_SCHEDULED.outcome("The source has changed again.");
     }
@@ -131,5 +149,11 @@ public class CronReconciler implements Reconciler {
     pass.condition(UP_TO_DATE, true, UP_TO_DATE, "The DataSource names the latest version.");
     retention.collect(pass, complete);
     return Outcome.done();
+  }
+
+  private void publish(CronPass pass, DataSource dataSource, Source.Stored complete) {
+    managed.point(pass, dataSource, complete);
+    pass.published(complete);
+    advanceCopies.advance(pass, complete);
   }
 }

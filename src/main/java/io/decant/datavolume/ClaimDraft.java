@@ -8,6 +8,7 @@ import io.decant.api.Labels;
 import io.decant.api.Meta;
 import io.decant.api.Serialization;
 import io.decant.api.Sizes;
+import io.decant.local.claim.GroupPlacement;
 import io.decant.transfer.model.TransferKind;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -67,6 +68,8 @@ final class ClaimDraft {
     Map<String, String> annotations = new HashMap<>(Meta.annotations(volume));
     annotations.keySet().removeIf(key -> RESERVED.matcher(key).matches() && !OPTIONS.contains(key));
     annotations.put(Annotations.CREATED_FOR, Meta.uid(volume));
+    GroupPlacement.groupOf(volume)
+        .ifPresent(group -> annotations.put(Annotations.PLACEMENT_GROUP, group));
     if (DataVolumeSources.kind(volume) == TransferKind.UPLOAD) {
       // virtctl looks for it before it uses a DataVolume again.
       annotations.put(Annotations.UPLOAD_TARGET, "");

@@ -13,6 +13,7 @@ import io.decant.security.grant.Grants;
 import io.decant.security.grant.Permission;
 import io.decant.transfer.model.Request;
 import io.decant.transfer.model.Source;
+import io.decant.transfer.model.TransferControls;
 import io.decant.transfer.model.TransferKind;
 import io.decant.transfer.request.RequestAdapter;
 import io.decant.transfer.request.RequestReader;
@@ -86,6 +87,11 @@ public class DataVolumeAdapter implements RequestAdapter {
     return Meta.number(claim, Annotations.DISK_BYTES)
         .map(noted -> asked > 0 ? Sizes.roundUpToMib(asked) : noted)
         .orElse(0L);
+  }
+
+  @Override
+  public TransferControls controls(PersistentVolumeClaim claim, CacheView view) {
+    return TransferControls.of(claim).or(owner(claim, view));
   }
 
   @Override

@@ -63,6 +63,11 @@ public class DataVolumeAdmissionRule implements AdmissionRule {
   @Override
   public Demand demand(HasMetadata request) {
     DataVolume volume = kind().cast(request);
+    if (Meta.has(volume, Annotations.OBJECT_TRANSFER)
+        && Meta.has(volume, Annotations.PRE_POPULATED)) {
+      // Decant wrote it for a claim that is filled, and lends it none of its own rights.
+      return Demand.of(List.of());
+    }
     boolean adopts = Meta.text(Meta.name(volume)).isPresent() && adoptsExistingClaim(volume);
     boolean mayNeverRead =
         adopts

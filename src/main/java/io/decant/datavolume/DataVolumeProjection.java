@@ -100,7 +100,7 @@ final class DataVolumeProjection {
         record.map(TransferRecord::status).or(() -> unbound.map(TransferRecord.Explanation::of));
     String reason = status.map(TransferRecord.Explanation::reason).orElse(phase);
     String message =
-        Claims.lost(claim)
+        Claims.lost(claim) && !Meta.has(claim, Annotations.MOVE)
             ? "The claim has lost its volume."
             : succeeded
                 ? "The claim is filled."
@@ -165,7 +165,7 @@ final class DataVolumeProjection {
     PhaseName phase = record.succeeded() ? PhaseName.REBIND : record.phase();
     boolean rebinding = phase == PhaseName.REBIND;
     return switch (record.kind()) {
-      case CLONE -> phase == null ? "CloneScheduled" : phase.activity();
+      case CLONE, MOVE -> phase == null ? "CloneScheduled" : phase.activity();
       case UPLOAD ->
           rebinding || record.worker().ready() ? PhaseName.UPLOAD.activity() : "UploadScheduled";
       case IMPORT ->
@@ -178,6 +178,9 @@ final class DataVolumeProjection {
   private Condition bound(PersistentVolumeClaim claim, String reason, String message) {
     if (Claims.bound(claim)) {
       return condition("Bound", true, "Bound", "PVC " + Meta.name(claim) + " Bound");
+    }
+    if (Claims.lost(claim) && Meta.has(claim, Annotations.MOVE)) {
+      return condition("Bound", false, "Moving", "The claim's data is being moved.");
     }
     if (Claims.lost(claim)) {
       return condition("Bound", false, "ClaimLost", message);

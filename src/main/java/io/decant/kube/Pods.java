@@ -39,6 +39,10 @@ public final class Pods {
             .allMatch(c -> c.getState() != null && c.getState().getTerminated() != null);
   }
 
+  public static boolean scheduled(Pod pod) {
+    return Meta.text(pod.getSpec().getNodeName()).isPresent();
+  }
+
   public static List<Key> claims(Pod pod) {
     return pod.getSpec().getVolumes().stream()
         .flatMap(volume -> claimName(pod, volume).stream())

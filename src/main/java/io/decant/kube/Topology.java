@@ -1,17 +1,24 @@
 package io.decant.kube;
 
 import io.decant.api.Meta;
+import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeAffinity;
+import io.fabric8.kubernetes.api.model.NodeSelector;
 import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.api.model.Toleration;
 import io.fabric8.kubernetes.api.model.TopologySelectorTerm;
 import io.fabric8.kubernetes.api.model.VolumeNodeAffinity;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Which nodes can reach a volume. */
+/** Which nodes can reach a volume, or run a pod. */
 public final class Topology {
   private Topology() {}
 
@@ -40,6 +47,33 @@ public final class Topology {
                                         "In",
                                         need.getValues(),
                                         Meta.labels(node).get(need.getKey()))));
+  }
+
+  /** Where the scheduler may put such a pod, by its selector, node affinity and tolerations. */
+  public static Predicate<Node> of(PodSpec pod) {
+    List<NodeSelectorTerm> terms =
+        Optional.ofNullable(pod.getAffinity())
+            .map(Affinity::getNodeAffinity)
+            .map(NodeAffinity::getRequiredDuringSchedulingIgnoredDuringExecution)
+            .map(NodeSelector::getNodeSelectorTerms)
+            .orElse(List.of());
+    return node ->
+        !Boolean.TRUE.equals(node.getSpec().getUnschedulable())
+            && Meta.labels(node).entrySet().containsAll(pod.getNodeSelector().entrySet())
+            && (terms.isEmpty() || terms.stream().anyMatch(term -> matches(term, node)))
+            && node.getSpec().getTaints().stream()
+                .filter(taint -> !taint.getEffect().equals("PreferNoSchedule"))
+                .allMatch(
+                    taint ->
+                        pod.getTolerations().stream()
+                            .anyMatch(toleration -> covers(toleration, taint)));
+  }
+
+  private static boolean covers(Toleration toleration, Taint taint) {
+    return Meta.text(toleration.getKey()).map(taint.getKey()::equals).orElse(true)
+        && Meta.text(toleration.getEffect()).map(taint.getEffect()::equals).orElse(true)
+        && ("Exists".equals(toleration.getOperator())
+            || Meta.text(toleration.getValue()).equals(Meta.text(taint.getValue())));
   }
 
   public static Predicate<Node> named(String name) {

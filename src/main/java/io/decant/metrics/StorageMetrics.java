@@ -67,6 +67,12 @@ public class StorageMetrics {
         "node",
         "pool");
     metrics.gauge(
+        "decant_pool_promisable_bytes",
+        "The most that those sizes may add up to.",
+        perPool((_, pool) -> (long) (pool.capacity() * pools.overcommit())),
+        "node",
+        "pool");
+    metrics.gauge(
         "decant_pool_node_copy_bytes",
         "The sizes of a pool's node copies, which go when their room is needed.",
         perPool((node, pool) -> copies.bytesIn(node, pool.name())),
@@ -92,12 +98,15 @@ public class StorageMetrics {
                 (double) resources.dataVolumes().list().stream().filter(this::lacksClass).count()));
     metrics.gauge(
         "kubevirt_cdi_dataimportcron_outdated",
-        "DataImportCrons that are not up to date.",
+        "DataImportCrons that are neither up to date nor pinned.",
         report ->
             report.call(
                 (double)
                     resources.crons().list().stream()
-                        .filter(cron -> !holds(cron.status().conditions(), "UpToDate"))
+                        .filter(
+                            cron ->
+                                !holds(cron.status().conditions(), "UpToDate")
+                                    && Meta.annotation(cron, Annotations.PINNED_IMPORT).isEmpty())
                         .count()));
     metrics.registry().register((Collector) this::profiles);
   }

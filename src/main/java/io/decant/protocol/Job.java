@@ -10,6 +10,9 @@ public sealed interface Job {
   /** From 1, which logs faults only, to 3, which logs every request. */
   String VERBOSITY_VARIABLE = "DECANT_VERBOSITY";
 
+  /** Names a file that holds the most bytes to move in a second. It is read again and again. */
+  String RATE_LIMIT_VARIABLE = "DECANT_RATE_LIMIT_FILE";
+
   /** Fills the target from an image, or unpacks an archive into it. */
   record Import(ImageSource source, Content content, Target target, boolean preserveOwnership)
       implements Job {
@@ -61,9 +64,17 @@ public sealed interface Job {
    */
   record Send(Volume source, String peerFile, int port, String keyFile) implements Job {}
 
-  /** Listens for a {@link Send} that knows the same secret. */
-  record Receive(Target target, int port, String keyFile, boolean preserveOwnership)
-      implements Job {}
+  /**
+   * Listens for a {@link Send} that knows the same secret.
+   *
+   * @param update whether the target holds an earlier copy, so that only what differs is sent
+   */
+  record Receive(Target target, int port, String keyFile, boolean preserveOwnership, boolean update)
+      implements Job {
+    public Receive(Target target, int port, String keyFile, boolean preserveOwnership) {
+      this(target, port, keyFile, preserveOwnership, false);
+    }
+  }
 
   /** Reports an image's virtual size, reading as little of it as the format allows. */
   record MeasureImage(ImageSource source) implements Job {}

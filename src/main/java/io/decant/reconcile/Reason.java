@@ -22,7 +22,11 @@ public enum Reason {
   SCHEDULED("Scheduled", Kind.ROUTINE),
   NODE_IS_WORKING("NodeIsWorking", Kind.ROUTINE),
   IMPORT_PROGRESSING("ImportProgressing", Kind.ROUTINE),
+  PAUSED("Paused", Kind.ROUTINE),
 
+  CLAIM_IN_USE("ClaimInUse", Kind.WAIT),
+  CLAIM_NOT_READY("ClaimNotReady", Kind.WAIT),
+  NOT_MOVABLE("NotMovable", Kind.WAIT),
   NO_STORAGE_CLASS("NoStorageClass", Kind.WAIT),
   CLONE_WITHOUT_SOURCE("CloneWithoutSource", Kind.WAIT),
   IMPORT_WITHOUT_SOURCE("ImportWithoutSource", Kind.WAIT),
@@ -72,6 +76,7 @@ public enum Reason {
   NO_DIGEST("NoDigest", Kind.ERROR),
   NO_VOLUME_SNAPSHOT_CLASS("NoVolumeSnapshotClass", Kind.ERROR),
 
+  CLAIM_DELETED("ClaimDeleted", Kind.FINAL),
   CHECKSUM_ERROR("ChecksumError", Kind.FINAL),
   TARGET_NOT_EMPTY("TargetNotEmpty", Kind.FINAL),
   CLONE_SOURCE_CHANGED("CloneSourceChanged", Kind.FINAL),

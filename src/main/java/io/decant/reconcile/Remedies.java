@@ -28,7 +28,7 @@ public final class Remedies {
           "Create it, or correct its name.";
       case "NoSource" -> "Set its spec.source, or wait for its DataImportCron's first import.";
       case "CloneSourceNotReady" -> "Describe the source to see what it waits for.";
-      case "CloneSourceInUse", "TargetInUse" -> "Stop that pod.";
+      case "CloneSourceInUse", "TargetInUse", "ClaimInUse" -> "Stop that pod.";
       case "Unschedulable", "WorkerNotStarted" ->
           "Mend that cause, or change the workload field of the CDI object.";
       case "ImagePullFailed" -> "Check the image's name and its pull Secret.";

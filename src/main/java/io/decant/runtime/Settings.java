@@ -35,6 +35,11 @@ public record Settings(
     return claim.namespace().equals(namespace) && claim.name().startsWith(Claims.NODE_COPY_PREFIX);
   }
 
+  /** Whether the name is that of a claim through which a VolumeMove copies. */
+  public boolean isMoveClaim(Key claim) {
+    return claim.namespace().equals(namespace) && claim.name().startsWith(Claims.MOVE_PREFIX);
+  }
+
   public static Settings read(SettingsReader reader) {
     return new Settings(
         reader.text("decant.namespace").orElse("decant"),

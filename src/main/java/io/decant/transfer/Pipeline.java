@@ -3,16 +3,20 @@ package io.decant.transfer;
 import io.decant.api.Labels;
 import io.decant.api.Meta;
 import io.decant.kube.ApiErrors;
+import io.decant.kube.Pods;
 import io.decant.kube.write.EventRecorder;
 import io.decant.kube.write.Patch;
+import io.decant.local.claim.GroupPlacement;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Outcome;
 import io.decant.runtime.Settings;
+import io.decant.transfer.model.ClaimOptions;
 import io.decant.transfer.model.PhaseName;
 import io.decant.transfer.model.Request;
 import io.decant.transfer.model.Source;
 import io.decant.transfer.model.TransferKind;
 import io.decant.transfer.model.TransferRecord;
+import io.decant.transfer.model.Waits;
 import io.decant.transfer.phase.Phase;
 import io.decant.transfer.phase.VolumeRebinder;
 import io.decant.transfer.plan.CloneSources;
@@ -20,10 +24,14 @@ import io.decant.transfer.plan.FactCollector;
 import io.decant.transfer.plan.PhaseContext;
 import io.decant.transfer.plan.Plan;
 import io.decant.transfer.plan.Planner;
+import io.decant.transfer.pod.ProgressReader;
+import io.decant.transfer.request.RequestAdapter;
 import io.decant.transfer.status.Transfer;
 import io.decant.transfer.temporary.Temporaries;
 import io.decant.transfer.temporary.TemporaryDependencies;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;
@@ -44,6 +52,7 @@ public class Pipeline {
   private final ReleaseMigration migration;
   private final CopyFallback fallback;
   private final EventRecorder events;
+  private final GroupPlacement groups;
   private final Settings settings;
   private final Map<PhaseName, Phase> phases;
 
@@ -58,6 +67,7 @@ public class Pipeline {
       ReleaseMigration migration,
       CopyFallback fallback,
       EventRecorder events,
+      GroupPlacement groups,
       Settings settings,
       Instance<Phase> phases) {
     this.factCollector = factCollector;
@@ -69,6 +79,7 @@ public class Pipeline {
     this.migration = migration;
     this.fallback = fallback;
     this.events = events;
+    this.groups = groups;
     this.settings = settings;
     this.phases = phases.stream().collect(Collectors.toMap(Phase::name, phase -> phase));
   }
@@ -83,6 +94,10 @@ public class Pipeline {
     Request request = read(transfer);
     resolve(transfer, request.source());
     migration.apply(transfer);
+    if (transfer.controls().paused()) {
+      return pause(transfer);
+    }
+    selectNode(transfer, request.source());
     if (dependencies.broken(transfer.owner())) {
       transfer.beginNewAttempt();
     }
@@ -114,6 +129,40 @@ public class Pipeline {
       }
     }
     return Outcome.done();
+  }
+
+  /** Only the pods go. The attempt stays, so the next worker finds its checkpoint. */
+  private Outcome pause(Transfer transfer) {
+    transfer.updateWorker(
+        worker -> worker.withReady(false).inPhase(worker.phase() == null ? null : Pods.PENDING));
+    transfer.update(next -> next.lastFault(null));
+    // Nothing wakes a node copy when one of its clones goes on.
+    boolean shared = transfer.summary().adapter().way() == RequestAdapter.Way.NODE_COPY;
+    Outcome paused = Waits.paused(shared ? ProgressReader.PERIOD : null);
+    transfer.finish(paused);
+    temporaries.discard(transfer.claim(), Pod.class::isInstance);
+    return paused;
+  }
+
+  /** For a local claim that waits for no pod, before anything is made for it. */
+  private void selectNode(Transfer transfer, Source source) {
+    PersistentVolumeClaim claim = transfer.claim();
+    if (TransferKind.finalizerOn(claim).isPresent()
+        || transfer.summary().adapter().way().isOwn()
+        || factCollector.awaitsConsumer(claim)) {
+      return;
+    }
+    // A clone in place, or by a strategy of its own choice, makes no use of a node copy.
+    Optional<GroupPlacement.CloneOrigin> origin =
+        source instanceof Source.Stored stored
+                && !transfer.record().inPlace()
+                && ClaimOptions.of(claim).cloneType().isEmpty()
+            ? sources.localOrigin(stored, transfer.view())
+            : Optional.empty();
+    Map<String, String> choice = groups.choose(claim, origin);
+    if (!choice.isEmpty()) {
+      transfer.save(new Patch().annotations(claim, choice));
+    }
   }
 
   private Request read(Transfer transfer) {

@@ -1,5 +1,4 @@
 package io.decant.transfer;
-import java.util.List;
 
 import io.decant.api.Key;
 import io.decant.api.Meta;
@@ -33,6 +32,7 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 

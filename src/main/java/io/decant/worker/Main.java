@@ -5,6 +5,8 @@ import io.decant.protocol.Report;
 import io.decant.protocol.Wire;
 import io.decant.worker.status.Failure;
 import io.decant.worker.status.Log;
+import io.decant.worker.status.Progress;
+import io.decant.worker.status.RateLimiter;
 import io.decant.worker.status.RetryPolicy;
 import io.decant.worker.status.Ticker;
 import java.io.IOException;
@@ -19,8 +21,14 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    String limitFile = System.getenv(Job.RATE_LIMIT_VARIABLE);
     var worker =
-        new Worker(Path.of(System.getenv().getOrDefault("TMPDIR", "/tmp")), RetryPolicy.DEFAULT);
+        new Worker(
+            Path.of(System.getenv().getOrDefault("TMPDIR", "/tmp")),
+            RetryPolicy.DEFAULT,
+            limitFile == null
+                ? new Progress()
+                : new Progress(RateLimiter.following(Path.of(limitFile))));
     String job = System.getenv(Job.VARIABLE);
     System.exit(
         job == null || arguments.length > 0

@@ -31,12 +31,16 @@ final class CrdManifests {
           DataImportCron.class,
           DataSource.class,
           DataVolume.class,
+          NodeDrain.class,
+          ObjectTransfer.class,
           StorageProfile.class,
           VolumeCloneSource.class,
           VolumeImportSource.class,
+          VolumeMove.class,
           VolumeUploadSource.class);
 
-  private static final Set<String> WITH_STATUS_SUBRESOURCE = Set.of("DataVolume", "StorageProfile");
+  private static final Set<String> WITH_STATUS_SUBRESOURCE =
+      Set.of("DataVolume", "StorageProfile", "NodeDrain", "ObjectTransfer", "VolumeMove");
 
   /** Kubernetes' own types, which its reference describes. */
   private static final Set<String> OPAQUE = Set.of("affinity", "selector", "tolerations");
@@ -59,6 +63,21 @@ final class CrdManifests {
               column("Format", "string", ".status.sourceFormat"),
               column("UpToDate", "string", ".status.conditions[?(@.type==\"UpToDate\")].status"),
               column("Latest", "string", ".status.lastImportedPVC.name"),
+              AGE),
+          "ObjectTransfer",
+          List.of(AGE, PHASE),
+          "NodeDrain",
+          List.of(
+              column("Node", "string", ".spec.nodeName"),
+              PHASE,
+              column("Remaining", "integer", ".status.remainingCount"),
+              AGE),
+          "VolumeMove",
+          List.of(
+              column("Claim", "string", ".spec.claimName"),
+              PHASE,
+              column("Progress", "string", ".status.progress"),
+              column("Reason", "string", ".status.conditions[0].reason"),
               AGE),
           "DataSource",
           List.of(

@@ -36,7 +36,9 @@ record Driver(Simulation simulation) {
   }
 
   void reclaim(PersistentVolume volume) {
-    if (Claims.driver(volume).equals(NAME) && "Released".equals(volume.getStatus().getPhase())) {
+    if (Claims.driver(volume).equals(NAME)
+        && "Released".equals(volume.getStatus().getPhase())
+        && volume.getSpec().getPersistentVolumeReclaimPolicy().equals("Delete")) {
       simulation.once("delete", volume, () -> simulation.admin.resource(volume).delete());
     }
   }

@@ -38,6 +38,12 @@ enum Fault {
    * never sees.
    */
   SOURCE_WRITTEN_WHILE_DOWN,
+  /** A pod that was scheduled already takes the claim that is being moved, and writes if it can. */
+  WORKLOAD_RESTARTED,
+
+  /** The user pauses the request, and later lets it go on. */
+  PAUSED,
+
   /** The tenant forges every annotation and label of Decant's but the record. */
   TENANT_FORGES,
   /** The tenant removes every one but the record. */
@@ -81,6 +87,12 @@ enum Fault {
   boolean appliesTo(Workflow workflow) {
     return this != NONE
         && (!deletes() || workflow != Workflow.DELETE_LOCAL_SNAPSHOT)
+        // Deleted half-way, it leaves the claim without a DataVolume.
+        && (!deletes() || workflow != Workflow.TRANSFER_DATA_VOLUME)
+        && (this != WORKLOAD_RESTARTED
+            || workflow == Workflow.MOVE
+            || workflow == Workflow.MOVE_IN_USE)
+        && (this != PAUSED || (workflow.hasWorker() && workflow != Workflow.CRON))
         && (!hitsWorker() || workflow.hasWorker())
         && (!writesSource() || workflow.readsClaim())
         && (!isTenants() || !workflow.content().isEmpty());

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -71,7 +72,12 @@ final class FaultCampaign implements AutoCloseable {
                   }
 
                   @Override
-                  public void onDelete(PersistentVolumeClaim claim, boolean unknown) {}
+                  public void onDelete(PersistentVolumeClaim claim, boolean unknown) {
+                    Trial trial = byNamespace.get(Meta.namespace(claim));
+                    if (trial != null && trial.workflow().moves()) {
+                      trial.scenario().tryToCreateEmptyTarget();
+                    }
+                  }
                 });
     start();
     List<Trial> trials =
@@ -91,7 +97,10 @@ final class FaultCampaign implements AutoCloseable {
     List<Plan> plans = new ArrayList<>();
     undisturbed.forEach(
         (workflow, trial) -> {
-          for (int write = 1; write <= trial.writes().size(); write++) {
+          // A drain takes a node for each run, and its later writes are those of any move.
+          int writes =
+              Math.min(trial.writes().size(), workflow == Workflow.DRAIN ? 4 : Integer.MAX_VALUE);
+          for (int write = 1; write <= writes; write++) {
             for (Fault fault : Fault.values()) {
               if (fault.appliesTo(workflow)) {
                 plans.add(new Plan(workflow, fault, write));
@@ -231,6 +240,10 @@ final class FaultCampaign implements AutoCloseable {
                         && !stored.state().wasMountable())) {
       falseSuccesses.add(trial + " bound its claim before the storage could be mounted");
     }
+    if (trial.workflow().replacesClaim()) {
+      inspectReplacement(trial, target);
+      return;
+    }
     boolean offered =
         Meta.annotation(target, Annotations.TRANSFER).orElse("").contains("\"state\":\"SUCCEEDED\"")
             || (!trial.fault().isTenants() && Meta.is(target, Annotations.STATE, "Succeeded"))
@@ -243,6 +256,17 @@ final class FaultCampaign implements AutoCloseable {
         && !gone
         && !trial.workflow().content().equals(content.replace(Simulation.REWRITTEN, ""))) {
       falseSuccesses.add(trial + " offered its claim for use while it held: " + content);
+    }
+  }
+
+  /** From its first version on, the claim that takes another's place has all the data. */
+  private void inspectReplacement(Trial trial, PersistentVolumeClaim target) {
+    boolean replaces =
+        trial.struck()
+            && !Claims.volumeName(target).equals(Optional.of(trial.scenario().firstVolume()));
+    String content = lab.simulation().content(target).replace(Simulation.REWRITTEN, "");
+    if (replaces && !content.equals(trial.workflow().content())) {
+      falseSuccesses.add(trial + " made its claim anew while that held: " + content);
     }
   }
 

@@ -37,6 +37,9 @@ final class HostileTenant {
           Annotations.UPLOAD_TARGET,
           Annotations.PREALLOCATION_REQUESTED,
           Annotations.RETAIN_POD,
+          Annotations.PAUSED,
+          Annotations.RATE_LIMIT,
+          Annotations.PLACEMENT_GROUP,
           Annotations.PRIORITY_CLASS);
 
   private static final List<String> ANNOTATIONS =

@@ -8,8 +8,11 @@ import io.decant.api.DataVolume;
 import io.decant.api.Key;
 import io.decant.api.Meta;
 import io.decant.api.NamespacedName;
+import io.decant.api.NodeDrain;
+import io.decant.api.ObjectTransfer;
 import io.decant.api.Serialization;
 import io.decant.api.Sizes;
+import io.decant.api.VolumeMove;
 import io.decant.api.VolumeSnapshot;
 import io.decant.api.VolumeSnapshotContent;
 import io.decant.datavolume.DataVolumeAdmissionRule;
@@ -21,7 +24,9 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.authentication.UserInfoBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.informers.cache.Store;
@@ -45,7 +50,8 @@ final class Scenario {
   private static final Pattern UID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
   private static final Pattern NODE_COPY = Pattern.compile("node-copy-\\p{XDigit}+-\\p{XDigit}+");
-  private static final Pattern MADE = Pattern.compile(NODE_COPY + "|tmp-pvc-" + UID);
+  private static final Pattern MADE =
+      Pattern.compile(NODE_COPY + "|tmp-pvc-" + UID + "|move-" + UID);
 
   /** The scenario of each claim that Decant has made, which may be in its own namespace. */
   private static final Map<String, String> ADOPTED = new ConcurrentHashMap<>();
@@ -56,6 +62,7 @@ final class Scenario {
   private final Simulation simulation;
   private final String name = "scenario" + COUNT.incrementAndGet();
   private String manifest = "";
+  private volatile String firstVolume = "";
 
   Scenario(Lab lab) {
     this.lab = lab;
@@ -131,6 +138,46 @@ final class Scenario {
     lab.admin().resources(DataVolume.class).inNamespace(name).withName("earlier").delete();
     Await.until("only the source and its copy", this::state, left -> left.size() == 3);
     simulation.write(volume, "gold");
+  }
+
+  /** A bound claim that no transfer has filled. */
+  void createFilled(String claim, String className, String annotations, String content) {
+    lab.create(name, claim(claim, className, annotations));
+    awaitBound(name, claim);
+    firstVolume = simulation.claim(name, claim).getSpec().getVolumeName();
+    simulation.write(firstVolume, content);
+  }
+
+  /** The volume of that claim. */
+  String firstVolume() {
+    return firstVolume;
+  }
+
+  MoveScenario moves() {
+    return new MoveScenario(lab, this);
+  }
+
+  void draft(String request) {
+    manifest = request;
+  }
+
+  /** As a StatefulSet does the moment its claim is missing. */
+  void tryToCreateEmptyTarget() {
+    try {
+      lab.create(name, claim("target", "local", "example.com/intruder: 'true'"));
+    } catch (KubernetesClientException reservedOrTaken) {
+      // If it had been admitted, the scenario's state would show it.
+    }
+  }
+
+  void pause(boolean paused) {
+    lab.admin()
+        .resource("---\n" + manifest)
+        .inNamespace(name)
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            "{\"metadata\": {\"annotations\": {\"%s\": %s}}}"
+                .formatted(Annotations.PAUSED, paused ? "\"true\"" : "null"));
   }
 
   void draftLocalSnapshot() {
@@ -262,6 +309,9 @@ final class Scenario {
     Stream<String> objects =
         Stream.<Store<? extends HasMetadata>>of(
                 simulation.crons,
+                simulation.moves,
+                simulation.drains,
+                simulation.objectTransfers,
                 simulation.dataSources,
                 simulation.dataVolumes,
                 simulation.claims,
@@ -271,6 +321,7 @@ final class Scenario {
                 simulation.snapshots,
                 simulation.snapshotContents)
             .<HasMetadata>flatMap(store -> store.list().stream())
+            .filter(object -> !Meta.name(object).equals(MoveScenario.WORKLOAD))
             .filter(object -> owns(home(object)) && !isCompleteNodeCopy(home(object)))
             .map(this::describe);
     Stream<String> storage =
@@ -279,7 +330,12 @@ final class Scenario {
             .filter(stored -> !isCompleteNodeCopy(new LocalVolume("", stored.spec()).taggedClaim()))
             .map(stored -> "Storage " + stored.state() + " " + stored.spec().bytes());
     return Stream.concat(objects, storage)
-        .map(line -> NODE_COPY.matcher(line).replaceAll("node-copy"))
+        .map(
+            line ->
+                NODE_COPY
+                    .matcher(line)
+                    .replaceAll("node-copy")
+                    .replaceAll("drain-\\p{XDigit}{16}|drained-\\d+", "drain"))
         .map(line -> UID.matcher(line.replace(name, "scenario")).replaceAll("UID"))
         .sorted()
         .toList();
@@ -304,6 +360,10 @@ final class Scenario {
       case PersistentVolume volume -> LocalVolume.claimOf(volume).orElseThrow();
       case VolumeSnapshotContent content ->
           new Key(content.getSpec().volumeSnapshotRef().getNamespace(), Meta.name(content));
+      case NodeDrain _ -> new Key(Meta.name(object), "");
+      case ObjectTransfer transfer -> transfer.target();
+      case Pod pod when Meta.namespace(pod).equals("decant") ->
+          new Key("decant", Meta.annotation(pod, Annotations.OWNER).orElse(Meta.name(pod)));
       default -> Meta.key(object);
     };
   }
@@ -332,6 +392,9 @@ final class Scenario {
                   .map(condition -> condition.type() + "=" + condition.status())
                   .toList()
                   .toString();
+          case VolumeMove move -> move.status().phase();
+          case NodeDrain drain -> drain.status().phase();
+          case ObjectTransfer transfer -> transfer.status().phase();
           case DataSource source ->
               Stream.ofNullable(source.getSpec().source().pvc())
                   .map(NamespacedName::name)
@@ -348,11 +411,12 @@ final class Scenario {
                   .formatted(
                       Claims.phase(claim), Claims.capacityBytes(claim), simulation.content(claim));
           case PersistentVolume volume ->
-              "%s %d for %s"
+              "%s %d for %s then %s"
                   .formatted(
                       volume.getStatus().getPhase(),
                       Sizes.storage(volume.getSpec().getCapacity()),
-                      volume.getSpec().getClaimRef().getName());
+                      volume.getSpec().getClaimRef().getName(),
+                      volume.getSpec().getPersistentVolumeReclaimPolicy());
           case VolumeSnapshot snapshot -> snapshot.ready() ? "ready" : "unready";
           default -> "";
         };

@@ -1,10 +1,14 @@
 package io.decant.lab;
 
+import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.DataImportCron;
 import io.decant.api.DataSource;
 import io.decant.api.DataVolume;
 import io.decant.api.Meta;
+import io.decant.api.NodeDrain;
+import io.decant.api.ObjectTransfer;
+import io.decant.api.VolumeMove;
 import io.decant.api.VolumeSnapshot;
 import io.decant.api.VolumeSnapshotContent;
 import io.decant.e2e.storage.SnapshotController;
@@ -54,6 +58,9 @@ public final class Simulation implements AutoCloseable {
   final Store<DataVolume> dataVolumes;
   final Store<DataSource> dataSources;
   final Store<DataImportCron> crons;
+  final Store<VolumeMove> moves;
+  final Store<NodeDrain> drains;
+  final Store<ObjectTransfer> objectTransfers;
 
   /**
    * The agents' folders. A local volume's word is a real file, which they clone and fingerprint.
@@ -86,6 +93,9 @@ public final class Simulation implements AutoCloseable {
         admin.resources(DataVolume.class).inAnyNamespace().withoutLabel(CROWD).inform().getStore();
     dataSources = admin.resources(DataSource.class).inAnyNamespace().inform().getStore();
     crons = admin.resources(DataImportCron.class).inAnyNamespace().inform().getStore();
+    moves = admin.resources(VolumeMove.class).inAnyNamespace().inform().getStore();
+    drains = admin.resources(NodeDrain.class).inform().getStore();
+    objectTransfers = admin.resources(ObjectTransfer.class).inform().getStore();
     Thread.ofPlatform().daemon().start(this::run);
     snapshotController = Thread.ofPlatform().daemon().start(new SnapshotController(admin));
   }
@@ -132,14 +142,32 @@ public final class Simulation implements AutoCloseable {
   }
 
   boolean isArmed(Pod pod, Fault fault) {
-    return Scenario.namedIn(Meta.namespace(pod)).map(armed::get).equals(Optional.of(fault));
+    return scenarioOf(pod).map(armed::get).equals(Optional.of(fault));
   }
 
   /** Whether the fault happens now, which it does once. */
   boolean spend(Pod pod, Fault fault) {
-    return Scenario.namedIn(Meta.namespace(pod))
-        .filter(name -> armed.remove(name, fault))
-        .isPresent();
+    return scenarioOf(pod).filter(name -> armed.remove(name, fault)).isPresent();
+  }
+
+  private static Optional<String> scenarioOf(Pod pod) {
+    return Scenario.namedIn(
+        Meta.namespace(pod) + " " + Meta.annotation(pod, Annotations.OWNER).orElse(""));
+  }
+
+  /** The workload makes its last write and ends, once a move has copied ahead. */
+  private void stopWorkload(VolumeMove move) {
+    Pod workload = pods.getByKey(Meta.namespace(move) + "/" + MoveScenario.WORKLOAD);
+    if (workload != null && "WaitingForPod".equals(move.status().phase())) {
+      once(
+          "stop",
+          workload,
+          () -> {
+            String volume = claim(Meta.namespace(move), "target").getSpec().getVolumeName();
+            data.replace(volume, MoveScenario.UNFINISHED, "gold");
+            admin.resource(workload).withGracePeriod(0).delete();
+          });
+    }
   }
 
   /** The claim that a scenario clones, in either of its namespaces. */
@@ -178,6 +206,7 @@ public final class Simulation implements AutoCloseable {
       visit(volumes, driver::reclaim);
       visit(snapshotContents, driver::take);
       visit(pods, kubelet::advance);
+      visit(moves, this::stopWorkload);
       LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
     }
   }

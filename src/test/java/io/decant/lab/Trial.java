@@ -19,6 +19,7 @@ final class Trial {
   private boolean begun;
   private volatile boolean struck;
   private volatile boolean recovered;
+  private volatile boolean rewritten;
   private volatile String blindTo = "";
 
   Trial(Workflow workflow, Fault fault, int afterWrite, Scenario scenario) {
@@ -68,6 +69,11 @@ final class Trial {
     return workflow.hasNoSource() ? List.of() : before;
   }
 
+  /** Whether a workload has written to the claim that is moved, which must then keep that. */
+  boolean rewritten() {
+    return rewritten;
+  }
+
   /** Whether the controller is, as far as this scenario can tell, dead. */
   boolean silenced() {
     return struck && fault.crashes() && !recovered;
@@ -97,6 +103,10 @@ final class Trial {
       scenario.delete();
     } else if (fault.isTenants()) {
       tenant.edit();
+    } else if (fault == Fault.PAUSED) {
+      scenario.pause(true);
+    } else if (fault == Fault.WORKLOAD_RESTARTED) {
+      rewritten = scenario.moves().restartWorkload();
     } else if (fault == Fault.SOURCE_WRITTEN) {
       scenario.startWriter();
     } else if (fault.hitsWorker() || fault.writesSource()) {
@@ -133,6 +143,12 @@ final class Trial {
   synchronized void recover() {
     if (struck && fault == Fault.SOURCE_WRITTEN) {
       scenario.stopWriter();
+    }
+    if (struck && fault == Fault.PAUSED) {
+      scenario.pause(false);
+    }
+    if (struck && fault == Fault.WORKLOAD_RESTARTED) {
+      scenario.moves().stopRestartedWorkload();
     }
     if (fault.crashes() && fault != Fault.WORKER_LATE) {
       scenario.simulation().armed.remove(scenario.name());

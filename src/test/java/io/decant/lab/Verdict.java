@@ -21,8 +21,26 @@ final class Verdict {
   /** {@code undisturbed} is how the workflow ends without a fault. */
   static boolean endedWell(Trial trial, List<String> undisturbed) {
     List<String> found = trial.scenario().state();
+    if (trial.rewritten()
+        && found.stream().noneMatch(line -> line.contains(Simulation.REWRITTEN))) {
+      return false;
+    }
+    if (trial.workflow().replacesClaim()) {
+      return comparable(trial, found).equals(wanted(trial, undisturbed))
+          || wasTooLateToCancel(trial, found, undisturbed);
+    }
     return comparable(trial, found).equals(wanted(trial, undisturbed))
         || stoppedSafely(trial, found);
+  }
+
+  private static boolean wasTooLateToCancel(
+      Trial trial, List<String> found, List<String> undisturbed) {
+    return trial.struck()
+        && trial.fault().deletes()
+        && found.equals(
+            undisturbed.stream()
+                .filter(line -> !line.matches("(VolumeMove|NodeDrain|ObjectTransfer) .*"))
+                .toList());
   }
 
   static String difference(Trial trial, List<String> undisturbed) {
@@ -41,7 +59,7 @@ final class Verdict {
 
   private static List<String> wanted(Trial trial, List<String> undisturbed) {
     return trial.struck() && trial.fault().deletes()
-        ? trial.withoutRequest()
+        ? comparable(trial, trial.withoutRequest())
         : comparable(trial, undisturbed);
   }
 
@@ -51,7 +69,15 @@ final class Verdict {
    */
   private static List<String> comparable(Trial trial, List<String> state) {
     Fault fault = trial.fault();
-    if (!fault.hitsWorker() && !fault.writesSource() && !fault.isTenants()) {
+    if (fault.deletes()) {
+      // A workload may have stopped before its move was cancelled.
+      return state.stream().map(line -> line.replace(MoveScenario.UNFINISHED, "gold")).toList();
+    }
+    if (!fault.hitsWorker()
+        && !fault.writesSource()
+        && !fault.isTenants()
+        && fault != Fault.WORKLOAD_RESTARTED
+        && fault != Fault.PAUSED) {
       return state;
     }
     return state.stream()

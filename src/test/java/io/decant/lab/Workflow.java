@@ -4,6 +4,7 @@ import io.decant.api.Annotations;
 import java.net.URL;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Each kind of work that the controller does, and what its target must hold in the end. */
 enum Workflow {
@@ -19,6 +20,11 @@ enum Workflow {
   COPY_IN_PLACE("gold"),
   COPY_IN_PLACE_WITH_TWO_PODS("gold"),
   NODE_COPY("gold"),
+  MOVE("gold"),
+  MOVE_IN_USE("gold"),
+  DRAIN("gold"),
+  TRANSFER_CLAIM("gold"),
+  TRANSFER_DATA_VOLUME("image"),
   PROVISION(""),
   EXPAND(""),
   DELETE(""),
@@ -43,7 +49,19 @@ enum Workflow {
     return !content.isEmpty()
         && this != CSI_CLONE_AND_GROW
         && this != SNAPSHOT_CLONE
-        && this != RESTORE_SNAPSHOT;
+        && this != RESTORE_SNAPSHOT
+        && this != TRANSFER_CLAIM
+        && this != TRANSFER_DATA_VOLUME;
+  }
+
+  /** Whether the claim {@code target} is deleted and made anew. */
+  boolean moves() {
+    return this == MOVE || this == MOVE_IN_USE || this == DRAIN;
+  }
+
+  /** Whether there is a point from which deleting the request no longer stops it. */
+  boolean replacesClaim() {
+    return moves() || this == TRANSFER_CLAIM || this == TRANSFER_DATA_VOLUME;
   }
 
   /** Whether it starts from nothing but the claim that it is about. */
@@ -52,7 +70,10 @@ enum Workflow {
   }
 
   boolean readsClaim() {
-    return content.equals("gold") && this != RESTORE_SNAPSHOT && this != COPY_FROM_SNAPSHOT;
+    return content.equals("gold")
+        && !replacesClaim()
+        && this != RESTORE_SNAPSHOT
+        && this != COPY_FROM_SNAPSHOT;
   }
 
   /** Does what comes before the request, undisturbed. */
@@ -90,6 +111,11 @@ enum Workflow {
               "1Mi",
               Annotations.USE_POPULATOR + ": 'false'");
       case NODE_COPY -> scenario.draftCloneBesideAnOutdatedNodeCopy(admitting);
+      case MOVE -> scenario.moves().draftMoveToOtherNode();
+      case MOVE_IN_USE -> scenario.moves().draftMoveOfClaimInUse();
+      case DRAIN -> scenario.moves().draftDrain();
+      case TRANSFER_CLAIM -> scenario.moves().draftClaimTransfer();
+      case TRANSFER_DATA_VOLUME -> scenario.moves().draftDataVolumeTransfer(admitting);
       case PROVISION -> scenario.draftClaim("local", "");
       case EXPAND, DELETE -> scenario.provisionLocally();
       case SNAPSHOT_LOCAL -> scenario.draftLocalSnapshot();
@@ -127,6 +153,14 @@ enum Workflow {
                           "DataVolume",
                           "PersistentVolume",
                           "PersistentVolumeClaim"));
+      case MOVE ->
+          isReplaced(state, 4, "VolumeMove scenario/move Succeeded", "node=" + Lab.OTHER_NODE);
+      case MOVE_IN_USE -> isReplaced(state, 3, "VolumeMove scenario/move Succeeded");
+      case DRAIN -> isReplaced(state, 5, "NodeDrain scenario Succeeded", "node=lab");
+      case TRANSFER_CLAIM -> isReplaced(state, 4, "ObjectTransfer scenario Complete");
+      case TRANSFER_DATA_VOLUME ->
+          isReplaced(
+              state, 5, "ObjectTransfer scenario Complete", "DataVolume scenario/target Succeeded");
       case DELETE -> state.isEmpty();
       case NODE_COPY ->
           all.matches("(?s).*target Bound \\d+ holds <gold> finalizers \\[][^\n]*nodeCopy=.*")
@@ -159,5 +193,14 @@ enum Workflow {
               && all.split("\nVolumeSnapshotContent ", -1).length
                   == all.split("\nVolumeSnapshot ", -1).length;
     };
+  }
+
+  private boolean isReplaced(List<String> state, int lines, String... marks) {
+    String all = String.join("\n", state);
+    return state.size() == lines
+        && Stream.of(marks).allMatch(all::contains)
+        && all.contains("target Bound 1048576 holds <" + content + ">")
+        && all.contains("for target then Delete")
+        && !all.contains("handover");
   }
 }

@@ -8,6 +8,7 @@ import io.decant.protocol.Report;
 import io.decant.protocol.Target;
 import io.decant.protocol.Volume;
 import io.decant.worker.support.Daemon;
+import io.decant.worker.support.Targets;
 import io.decant.worker.support.WorkerFixture;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -16,6 +17,8 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -38,6 +41,7 @@ class CopyTest {
   @TempDir Path folder;
   private WorkerFixture fixture;
   private Volume source;
+  private boolean updating;
   private final ByteArrayOutputStream overheard = new ByteArrayOutputStream();
 
   /** What the relay does to the bytes that pass at an offset. False cuts the link. */
@@ -62,7 +66,8 @@ class CopyTest {
   private WorkerFixture.Result send(Target target, String senderKey, Meddler meddler)
       throws IOException {
     int port = Daemon.freePort();
-    var receive = new Job.Receive(target, port, fixture.path("link/key").toString(), false);
+    var receive =
+        new Job.Receive(target, port, fixture.path("link/key").toString(), false, updating);
     var received =
         CompletableFuture.supplyAsync(
             () -> fixture.run(receive, target), task -> new Thread(task).start());
@@ -148,6 +153,53 @@ class CopyTest {
   void aSenderWithAnotherKeyIsTurnedAwayAndTheRightOneStillServed() throws IOException {
     Path disk = fixture.disk("tree/disk.img", 1);
     send(fixture.volume(), "wrong", (_, _) -> true).holds(disk);
+  }
+
+  @Test
+  void anEarlierCopyOfATreeIsBroughtUpToDateEvenIfThatIsCutOff() throws IOException {
+    fixture.sh(TREE);
+    fixture.write("tree/large", WorkerFixture.noise(1, 40 * WorkerFixture.MIB));
+    Target first = fixture.volume();
+    Path root = copy(true, first).succeeded().root();
+    fixture.sh(
+        """
+        cd tree; rm -r a/b hard pipe; echo file >a/b; rm 'sp ace'; ln -s ../canary 'sp ace'
+        rm dangling; mkdir dangling; echo x >dangling/new; rm disk.img; echo own >disk.img
+        truncate -s 9000001 sparse; chmod 600 é; ln é linked
+        dd if=/dev/urandom of=large bs=1M seek=5 count=2 conv=notrunc status=none
+        dd if=/dev/zero of=large bs=1M seek=30 count=4 conv=notrunc status=none; echo more >>large
+        """);
+    updating = true;
+    Target again = Targets.replacing(Targets.attempt(first, "claim-again"));
+
+    send(again, "key", (_, offset) -> offset < WorkerFixture.MIB).willRetry("NetworkError");
+    copy(true, again).succeeded();
+
+    assertThat(fixture.listing(root)).isEqualTo(fixture.listing(fixture.path("tree")));
+    assertThat(fixture.read("canary")).asString().isEqualTo("canary\n");
+    // The rewritten 2 MiB, and the 2.6 MiB that had two names.
+    assertThat(overheard.size()).isLessThan(6 * WorkerFixture.MIB);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3})
+  void ofADiskWithOneBlockInAHundredChangedUnderATwentiethIsSent(long seed) throws IOException {
+    var random = new Random(seed);
+    byte[] bytes = WorkerFixture.noise(seed, 33 * WorkerFixture.MIB + random.nextInt(9000));
+    fixture.write("tree/disk.img", bytes);
+    Target first = fixture.volume();
+    copy(true, first).succeeded();
+    bytes = Arrays.copyOf(bytes, bytes.length + random.nextInt(-9000, 9000));
+    for (int change = 0; change < bytes.length / 4096 / 100; change++) {
+      bytes[random.nextInt(bytes.length)]++;
+    }
+    bytes[bytes.length - 1]++;
+    Path disk = fixture.write("tree/disk.img", bytes);
+    updating = true;
+
+    copy(true, Targets.replacing(Targets.attempt(first, "claim-again"))).holds(disk);
+
+    assertThat(overheard.size()).isLessThan(bytes.length / 20);
   }
 
   @Test

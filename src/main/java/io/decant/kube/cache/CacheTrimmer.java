@@ -11,6 +11,7 @@ import io.decant.api.DataVolume;
 import io.decant.api.Sizes;
 import io.decant.api.VolumeCloneSource;
 import io.decant.api.VolumeImportSource;
+import io.decant.api.VolumeMove;
 import io.decant.api.VolumeSnapshot;
 import io.decant.api.VolumeUploadSource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -45,6 +46,7 @@ public final class CacheTrimmer {
           DataImportCron.class,
           VolumeCloneSource.class,
           VolumeImportSource.class,
+          VolumeMove.class,
           VolumeUploadSource.class,
           VolumeSnapshot.class);
 

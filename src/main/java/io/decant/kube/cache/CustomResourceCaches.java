@@ -5,9 +5,12 @@ import io.decant.api.CdiConfig;
 import io.decant.api.DataImportCron;
 import io.decant.api.DataSource;
 import io.decant.api.DataVolume;
+import io.decant.api.NodeDrain;
+import io.decant.api.ObjectTransfer;
 import io.decant.api.StorageProfile;
 import io.decant.api.VolumeCloneSource;
 import io.decant.api.VolumeImportSource;
+import io.decant.api.VolumeMove;
 import io.decant.api.VolumePopulator;
 import io.decant.api.VolumeSnapshot;
 import io.decant.api.VolumeSnapshotClass;
@@ -31,6 +34,9 @@ public class CustomResourceCaches {
   private final Watch<DataVolume> dataVolumes;
   private final Watch<DataSource> dataSources;
   private final Watch<DataImportCron> crons;
+  private final Watch<VolumeMove> moves;
+  private final Watch<NodeDrain> drains;
+  private final Watch<ObjectTransfer> objectTransfers;
   private final Watch<VolumePopulator> populators;
   private final Watch<VolumeSnapshot> snapshots;
   private final Watch<VolumeSnapshotContent> snapshotContents;
@@ -47,6 +53,9 @@ public class CustomResourceCaches {
     dataVolumes = watches.of(client.resources(DataVolume.class).inAnyNamespace());
     dataSources = watches.of(client.resources(DataSource.class).inAnyNamespace());
     crons = watches.of(client.resources(DataImportCron.class).inAnyNamespace());
+    moves = watches.of(client.resources(VolumeMove.class).inAnyNamespace());
+    drains = watches.of(client.resources(NodeDrain.class));
+    objectTransfers = watches.of(client.resources(ObjectTransfer.class));
     populators =
         watches.optional(client, VolumePopulator.class, client.resources(VolumePopulator.class));
     snapshots =
@@ -97,6 +106,18 @@ public class CustomResourceCaches {
 
   public Watch<DataImportCron> crons() {
     return crons;
+  }
+
+  public Watch<VolumeMove> moves() {
+    return moves;
+  }
+
+  public Watch<NodeDrain> drains() {
+    return drains;
+  }
+
+  public Watch<ObjectTransfer> objectTransfers() {
+    return objectTransfers;
   }
 
   public Watch<VolumePopulator> populators() {

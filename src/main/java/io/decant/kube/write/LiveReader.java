@@ -4,13 +4,18 @@ import io.decant.api.Key;
 import io.decant.api.Meta;
 import io.decant.runtime.Stale;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodList;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.eclipse.microprofile.faulttolerance.Retry;
 
@@ -43,6 +48,26 @@ public class LiveReader {
   @Retry(maxRetries = 2, delay = 100, jitter = 50, retryOn = KubernetesClientException.class)
   public <T extends HasMetadata> List<T> list(Class<T> kind, String namespace) {
     return client.resources(kind).inNamespace(namespace).list().getItems();
+  }
+
+  /** They hold only what the cache would, which bounds a page's memory. */
+  public List<Pod> pods(String namespace, LabelSelector labels, Predicate<Pod> wanted) {
+    List<Pod> found = new ArrayList<>();
+    String next = null;
+    do {
+      PodList page =
+          client
+              .pods()
+              .inNamespace(namespace)
+              .withLabelSelector(labels)
+              .list(new ListOptionsBuilder().withLimit(500L).withContinue(next).build());
+      page.getItems().stream()
+          .filter(pod -> pod.getSpec() != null)
+          .filter(wanted)
+          .forEach(found::add);
+      next = page.getMetadata().getContinue();
+    } while (Meta.text(next).isPresent());
+    return found;
   }
 
   /** Ends the pass unless the object is still exactly as it was read, and returns all of it. */

@@ -46,6 +46,17 @@ public class Writes {
     }
   }
 
+  /** Throws what {@link #create} would, and stores nothing. Admission comes before a taken name. */
+  public void dryRunCreate(HasMetadata object) {
+    try {
+      client.resource(object).dryRun().create();
+    } catch (KubernetesClientException refusal) {
+      if (refusal.getCode() != 409) {
+        throw refusal;
+      }
+    }
+  }
+
   /** Applies a merge patch if the object is still as it was read. */
   public <T extends HasMetadata> T patch(T read, Patch patch) {
     leadership.require();

@@ -1,5 +1,6 @@
 package io.decant.local.claim;
 
+import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Key;
 import io.decant.api.Meta;
@@ -52,6 +53,7 @@ public class ProvisioningReconciler implements Reconciler {
   private final Plugins plugins;
   private final Agents agents;
   private final NodeSelection nodeSelection;
+  private final GroupPlacement groups;
   private final AnnotationProtocol protocol;
   private final ProvisioningStatus status;
 
@@ -70,6 +72,7 @@ public class ProvisioningReconciler implements Reconciler {
       Plugins plugins,
       Agents agents,
       NodeSelection nodeSelection,
+      GroupPlacement groups,
       AnnotationProtocol protocol,
       ProvisioningStatus status) {
     this.status = status;
@@ -80,6 +83,7 @@ public class ProvisioningReconciler implements Reconciler {
     this.plugins = plugins;
     this.agents = agents;
     this.nodeSelection = nodeSelection;
+    this.groups = groups;
     this.protocol = protocol;
     unboundOfClass = indexUnbound(caches, claim -> Meta.text(Claims.className(claim)));
     unboundClonesOf =
@@ -157,6 +161,10 @@ public class ProvisioningReconciler implements Reconciler {
     PersistentVolumeClaim claim = found.get();
     pending.put(key, LocalVolume.nameFor(claim));
     try {
+      // An owner alone does not group plain claims: an operator's replicas must stay apart.
+      if (Meta.has(claim, Annotations.PLACEMENT_GROUP)) {
+        claim = writes.annotate(claim, groups.choose(claim, Optional.empty()));
+      }
       PersistentVolume prepared = nodeSelection.prepare(order(claim));
       status.clear(key);
       if (writes.create(prepared).isPresent()) {

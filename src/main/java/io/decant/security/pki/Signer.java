@@ -2,10 +2,13 @@ package io.decant.security.pki;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.decant.api.Key;
+import io.decant.api.Serialization;
 import io.decant.runtime.Digests;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.HexFormat;
+import java.util.Optional;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -28,6 +31,20 @@ public final class Signer {
     } catch (GeneralSecurityException impossible) {
       throw new IllegalStateException(impossible);
     }
+  }
+
+  /** The value as {@code <signature>;<JSON>}, which holds only for this purpose and object. */
+  public String signJson(String purpose, Key object, Object value) {
+    String json = Serialization.SERIALIZATION.asJson(value);
+    return sign(purpose, object, json) + ";" + json;
+  }
+
+  /** Empty unless {@link #signJson} wrote the text. */
+  public <T> Optional<T> readJson(String purpose, Key object, String text, Class<T> type) {
+    String[] parts = text.split(";", 2);
+    return parts.length == 2 && signed(parts[0], purpose, object, parts[1])
+        ? Optional.of(Serialization.SERIALIZATION.unmarshal(parts[1], type))
+        : Optional.empty();
   }
 
   public boolean signed(String signature, Object... parts) {

@@ -9,7 +9,10 @@ import java.util.stream.Stream;
 public enum TransferKind {
   IMPORT("Import"),
   UPLOAD("Upload"),
-  CLONE("Clone");
+  CLONE("Clone"),
+
+  /** Only as it is shown. The claims through which it copies are clones. */
+  MOVE("Move");
 
   private final String verb;
 

@@ -1,7 +1,10 @@
 package io.decant.transfer.model;
 
+import io.decant.api.Annotations;
 import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The waits that more than one step can meet. */
 public final class Waits {
@@ -9,6 +12,11 @@ public final class Waits {
 
   public static Outcome.Explained cleanup() {
     return Reason.CLEANING_UP.outcome("Waiting for the objects of an earlier attempt to go.");
+  }
+
+  public static Outcome.Explained paused(@Nullable Duration recheck) {
+    return Reason.PAUSED.outcome(
+        "To go on, remove the annotation " + Annotations.PAUSED + ".", recheck);
   }
 
   public static Outcome.Explained sourceMissing(Source source) {

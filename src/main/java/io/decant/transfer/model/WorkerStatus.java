@@ -42,7 +42,7 @@ public record WorkerStatus(
     return new WorkerStatus(phase, restarts, count, ready, pod, temporaryClaim);
   }
 
-  public WorkerStatus inPhase(String next) {
+  public WorkerStatus inPhase(@Nullable String next) {
     return new WorkerStatus(next, restarts, evictions, ready, pod, temporaryClaim);
   }
 

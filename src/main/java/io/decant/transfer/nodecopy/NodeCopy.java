@@ -3,7 +3,6 @@ package io.decant.transfer.nodecopy;
 import io.decant.api.Annotations;
 import io.decant.api.Key;
 import io.decant.api.Meta;
-import io.decant.api.Serialization;
 import io.decant.security.pki.Signer;
 import io.decant.transfer.model.Source;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -29,15 +28,10 @@ record NodeCopy(
   /** Empty unless Decant signed it for a claim of this name. */
   static Optional<NodeCopy> of(PersistentVolumeClaim claim, Signer signer) {
     return Meta.annotation(claim, Annotations.COPY_OF)
-        .map(text -> text.split(";", 2))
-        .filter(
-            parts ->
-                parts.length == 2 && signer.signed(parts[0], "copyOf", Meta.key(claim), parts[1]))
-        .map(parts -> Serialization.SERIALIZATION.unmarshal(parts[1], NodeCopy.class));
+        .flatMap(text -> signer.readJson("copyOf", Meta.key(claim), text, NodeCopy.class));
   }
 
   String annotation(Key claim, Signer signer) {
-    String json = Serialization.SERIALIZATION.asJson(this);
-    return signer.sign("copyOf", claim, json) + ";" + json;
+    return signer.signJson("copyOf", claim, this);
   }
 }

@@ -10,6 +10,7 @@ import io.decant.security.grant.Permission;
 import io.decant.security.pki.KeyRingStore;
 import io.decant.transfer.model.Request;
 import io.decant.transfer.model.Source;
+import io.decant.transfer.model.TransferControls;
 import io.decant.transfer.model.TransferKind;
 import io.decant.transfer.model.Waits;
 import io.decant.transfer.request.RequestAdapter;
@@ -25,11 +26,13 @@ import java.util.Optional;
 public class NodeCopyAdapter implements RequestAdapter {
   private final Settings settings;
   private final KeyRingStore keys;
+  private final NodeCopyUsers users;
 
   @Inject
-  NodeCopyAdapter(Settings settings, KeyRingStore keys) {
+  NodeCopyAdapter(Settings settings, KeyRingStore keys, NodeCopyUsers users) {
     this.settings = settings;
     this.keys = keys;
+    this.users = users;
   }
 
   @Override
@@ -59,6 +62,11 @@ public class NodeCopyAdapter implements RequestAdapter {
     return Request.of(
         peer == null ? copy.origin() : Source.Stored.claim(new Key(settings.namespace(), peer)),
         claim);
+  }
+
+  @Override
+  public TransferControls controls(PersistentVolumeClaim claim, CacheView view) {
+    return users.controlsOf(claim);
   }
 
   @Override

@@ -15,10 +15,8 @@ import io.decant.provision.VolumeFingerprints;
 import io.decant.reconcile.Outcome;
 import io.decant.runtime.Reconciler;
 import io.decant.runtime.Settings;
-import io.decant.runtime.Starting;
 import io.decant.runtime.WorkQueue;
 import io.decant.security.pki.KeyRingStore;
-import io.decant.transfer.model.TransferRecord;
 import io.decant.transfer.plan.CloneSources;
 import io.decant.transfer.status.TransferRecords;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -32,7 +30,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 
 /** Deletes the node copies that no clone will use any more, and those whose room is needed. */
 @ApplicationScoped
@@ -49,7 +46,7 @@ public class NodeCopyReclaimer implements Reconciler {
   private final KeyRingStore keys;
   private final Settings settings;
   private final Writes writes;
-  private final Function<String, List<PersistentVolumeClaim>> naming;
+  private final NodeCopyUsers users;
   private final Set<Key> inTheWay = ConcurrentHashMap.newKeySet();
 
   @Inject
@@ -65,7 +62,8 @@ public class NodeCopyReclaimer implements Reconciler {
       VolumeFingerprints fingerprints,
       KeyRingStore keys,
       Settings settings,
-      Writes writes) {
+      Writes writes,
+      NodeCopyUsers users) {
     this.queue = queue;
     this.caches = caches;
     this.views = views;
@@ -78,18 +76,8 @@ public class NodeCopyReclaimer implements Reconciler {
     this.keys = keys;
     this.settings = settings;
     this.writes = writes;
-    naming =
-        caches
-            .claims()
-            .index(
-                claim ->
-                    Claims.bound(claim)
-                        ? List.of()
-                        : Meta.annotation(claim, Annotations.NODE_COPY).stream().toList());
+    this.users = users;
   }
-
-  /** Observing makes the container create this bean, and so its index, in time. */
-  void register(@Observes Starting event) {}
 
   void claimChanged(@Observes @Changed PersistentVolumeClaim claim) {
     if (settings.isNodeCopy(Meta.key(claim))) {
@@ -180,16 +168,6 @@ public class NodeCopyReclaimer implements Reconciler {
   }
 
   private Optional<PersistentVolumeClaim> user(PersistentVolumeClaim copy) {
-    Optional<String> name = Optional.of(Meta.name(copy));
-    return naming.apply(Meta.name(copy)).stream()
-        .filter(clone -> !Meta.deleting(clone))
-        .filter(
-            clone ->
-                records
-                    .stored(clone)
-                    .filter(record -> !record.state().over())
-                    .flatMap(TransferRecord::nodeCopy)
-                    .equals(name))
-        .findAny();
+    return users.of(copy).findAny();
   }
 }

@@ -139,6 +139,7 @@ public class CopyPods {
       PhaseContext context, PersistentVolumeClaim from, PersistentVolumeClaim into) {
     return Meta.namespace(from).equals(Meta.namespace(into))
         && !choice(context).twoPods()
+        && !context.updatesEarlierCopy()
         && mounts
             .attachedNode(from)
             .map(node -> placement.canLiveOn(into, node))
@@ -157,18 +158,25 @@ public class CopyPods {
         placement
             .chosenNode(into)
             .or(() -> together ? mounts.attachedNode(from) : Optional.empty());
-    WorkerPod pod = draft(context, key, together ? COPIER : RECEIVER).onNode(node.orElse(null));
+    WorkerPod pod =
+        draft(context, key, together ? COPIER : RECEIVER)
+            .onNode(node.orElse(null))
+            .toleratingEveryTaint(context.servesMove() && (together || Claims.bound(into)));
     Target target = supervisor.target(context, into, pod);
     Job job =
         together
             ? new Job.Copy(pod.source(from), target, owners)
-            : new Job.Receive(target, PORT, keyFile(context, pod), owners);
+            : new Job.Receive(
+                target, PORT, keyFile(context, pod), owners, context.updatesEarlierCopy());
     return supervisor.startInTurn(
         context, new WorkerPods.Launch(pod, job), placement.nodesOf(from, into));
   }
 
   private Pod startSender(PhaseContext context, PersistentVolumeClaim from, Key key) {
-    WorkerPod pod = draft(context, key, SENDER).onNode(mounts.attachedNode(from).orElse(null));
+    WorkerPod pod =
+        draft(context, key, SENDER)
+            .onNode(mounts.attachedNode(from).orElse(null))
+            .toleratingEveryTaint(context.servesMove());
     String peerFile = pod.annotationFile(Annotations.PEER, "peer") + "/peer";
     return workers.start(
         context.owner(),

@@ -11,7 +11,6 @@ import io.decant.reconcile.Reason;
 import io.decant.runtime.Stale;
 import io.decant.transfer.model.PhaseName;
 import io.decant.transfer.model.Waits;
-import io.decant.transfer.request.RequestAdapter;
 import io.decant.transfer.status.Transfer;
 import io.decant.transfer.temporary.RetainedVolumeReclaimer;
 import io.decant.transfer.temporary.Temporaries;
@@ -120,9 +119,9 @@ public class VolumeRebinder {
             .withUid(Meta.uid(target))
             .withResourceVersion(target.getMetadata().getResourceVersion())
             .build();
-    // Nobody would want a node copy's storage back, whatever its class says.
-    boolean nodeCopy = transfer.summary().adapter().way() == RequestAdapter.Way.NODE_COPY;
-    Patch policy = nodeCopy ? RetainedVolumeReclaimer.reclaim(volume) : new Patch();
+    // Nobody would want the storage of Decant's own claim back, whatever its class says.
+    boolean own = transfer.summary().adapter().way().isOwn();
+    Patch policy = own ? RetainedVolumeReclaimer.reclaim(volume) : new Patch();
     writes.patch(volume, policy.set(reference, "spec", "claimRef"));
     return binding;
   }

@@ -9,7 +9,9 @@ import io.decant.kube.cache.CacheView;
 import io.decant.kube.cache.Caches;
 import io.decant.kube.cache.ClaimMounts;
 import io.decant.kube.cache.CustomResourceCaches;
+import io.decant.local.claim.GroupPlacement;
 import io.decant.local.snapshot.SnapshotHandle;
+import io.decant.provision.LocalVolume;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Outcome;
 import io.decant.transfer.model.Source;
@@ -132,6 +134,26 @@ public class CloneSources {
         .flatMap(SnapshotHandle::of)
         .map(SnapshotHandle::node)
         .or(() -> takenFrom(snapshot).flatMap(placement::home));
+  }
+
+  /** Empty unless the source is on Decant's local storage. */
+  public Optional<GroupPlacement.CloneOrigin> localOrigin(Source.Stored origin, CacheView view) {
+    Optional<String> node =
+        origin.snapshot()
+            ? snapshot(origin.key(), view)
+                .flatMap(
+                    found ->
+                        resources
+                            .snapshotContents()
+                            .get(found.status().boundVolumeSnapshotContentName()))
+                .flatMap(SnapshotHandle::of)
+                .map(SnapshotHandle::node)
+            : claim(origin.key(), view)
+                .flatMap(caches::volumeOf)
+                .flatMap(volume -> Meta.annotation(volume, LocalVolume.NODE));
+    return node.flatMap(
+        name ->
+            find(origin, view).map(found -> new GroupPlacement.CloneOrigin(Meta.uid(found), name)));
   }
 
   public Optional<PersistentVolumeClaim> takenFrom(VolumeSnapshot snapshot) {

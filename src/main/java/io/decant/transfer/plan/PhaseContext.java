@@ -7,6 +7,7 @@ import io.decant.protocol.Job;
 import io.decant.transfer.model.ClaimOptions;
 import io.decant.transfer.model.Request;
 import io.decant.transfer.model.Source;
+import io.decant.transfer.request.RequestAdapter;
 import io.decant.transfer.status.Transfer;
 import io.decant.transfer.temporary.TemporaryOwner;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -58,6 +59,15 @@ public record PhaseContext(Transfer transfer, Request request, Plan plan, String
 
   public Key snapshotKey() {
     return source().snapshot() ? source().key() : temporary("tmp-snapshot-");
+  }
+
+  public boolean servesMove() {
+    return transfer.summary().adapter().way() == RequestAdapter.Way.MOVE;
+  }
+
+  /** Whether the target holds the copy that a move made ahead, and needs only what has changed. */
+  public boolean updatesEarlierCopy() {
+    return servesMove() && options().replace();
   }
 
   /** Whether the worker unpacks an archive and keeps its owners, for which it runs as root. */

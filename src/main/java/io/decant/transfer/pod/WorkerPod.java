@@ -32,6 +32,7 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
 import io.fabric8.kubernetes.api.model.SecurityContextBuilder;
+import io.fabric8.kubernetes.api.model.Toleration;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.VolumeDevice;
 import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
@@ -175,6 +176,21 @@ public final class WorkerPod {
             .endDownwardAPI());
   }
 
+  /** The worker follows the annotation, so the limit can be changed while it runs. */
+  void limitingRate(Optional<String> bytesPerSecond) {
+    bytesPerSecond.ifPresent(limit -> annotations.put(Annotations.RATE_LIMIT, limit));
+    String file = annotationFile(Annotations.RATE_LIMIT, "limit") + "/limit";
+    worker.getEnv().add(new EnvVar(Job.RATE_LIMIT_VARIABLE, file, null));
+  }
+
+  /** For a pod whose volume decides its node, which may be cordoned or reserved for a workload. */
+  public WorkerPod toleratingEveryTaint(boolean wanted) {
+    if (wanted) {
+      spec.getTolerations().add(new Toleration(null, null, "Exists", null, null));
+    }
+    return this;
+  }
+
   /** Has the node pull a container disk, and returns the URL at which the pod serves its disk. */
   public String containerDisk(RemoteImage image) {
     imageToServe = image.url().substring("docker://".length());
@@ -232,10 +248,13 @@ public final class WorkerPod {
   public Pod build(Job job, WorkerPodSettings workload) {
     worker.setName(CONTAINER);
     worker.setCommand(List.of("decant-worker"));
-    worker.setEnv(
-        List.of(
-            new EnvVar(Job.VARIABLE, Wire.encode(job), null),
-            new EnvVar(Job.VERBOSITY_VARIABLE, Integer.toString(workload.verbosity()), null)));
+    worker
+        .getEnv()
+        .addAll(
+            0,
+            List.of(
+                new EnvVar(Job.VARIABLE, Wire.encode(job), null),
+                new EnvVar(Job.VERBOSITY_VARIABLE, Integer.toString(workload.verbosity()), null)));
     spec.setContainers(List.of(confine(worker, workload)));
     if (spools && workload.requestsSpool()) {
       worker.getResources().getRequests().put(WorkerPodSettings.EPHEMERAL_STORAGE, SCRATCH);
@@ -258,7 +277,8 @@ public final class WorkerPod {
     workload.platform().forEach(spec.getNodeSelector()::putIfAbsent);
     Optional.ofNullable(workload.placement().nodeSelector())
         .ifPresent(spec.getNodeSelector()::putAll);
-    spec.setTolerations(workload.placement().tolerations());
+    Optional.ofNullable(workload.placement().tolerations())
+        .ifPresent(spec.getTolerations()::addAll);
     spec.setAffinity(affinity(workload.placement().affinity()));
     return new PodBuilder()
         .withNewMetadata()

@@ -1,5 +1,6 @@
 package io.decant.transfer.pod;
 
+import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Key;
 import io.decant.api.Meta;
@@ -17,6 +18,7 @@ import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
 import io.decant.runtime.Backoff;
 import io.decant.transfer.limit.TransferLimiter;
+import io.decant.transfer.model.TransferControls;
 import io.decant.transfer.model.TransferProgress;
 import io.decant.transfer.model.TransferRecord;
 import io.decant.transfer.model.Waits;
@@ -27,6 +29,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,8 +78,11 @@ public class WorkerSupervisor {
     this.events = events;
   }
 
-  /** Mounts the claim in the pod and describes it to the worker. */
+  /**
+   * Mounts the claim in the pod and describes it to the worker, which is held to the rate limit.
+   */
   public Target target(PhaseContext context, PersistentVolumeClaim into, WorkerPod pod) {
+    pod.limitingRate(rateLimit(context));
     return new Target(
         pod.target(into),
         context.transfer().record().attempt(),
@@ -169,6 +175,8 @@ public class WorkerSupervisor {
         return idle.why();
       }
     }
+    writes.annotate(
+        writer, Collections.singletonMap(Annotations.RATE_LIMIT, rateLimit(context).orElse(null)));
     Optional<Report> report = progress.latest(writer);
     report.ifPresent(running -> recordProgress(context, running, false));
     return Reason.IN_PROGRESS.outcome(
@@ -247,6 +255,17 @@ public class WorkerSupervisor {
         && context.transfer().record().worker().phase() != null
         && !context.request().source().readsNothing()
         && caches.volumeOf(into).filter(volume -> Claims.provisionedFor(volume, into)).isPresent();
+  }
+
+  /** As the worker reads it. */
+  private Optional<String> rateLimit(PhaseContext context) {
+    return context
+        .transfer()
+        .controls()
+        .or(cdiSettings.cdiOrDefault())
+        .bytesPerSecond()
+        .filter(limit -> limit != TransferControls.UNLIMITED)
+        .map(String::valueOf);
   }
 
   private boolean preallocates(PhaseContext context) {

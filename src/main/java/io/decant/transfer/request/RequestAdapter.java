@@ -4,6 +4,7 @@ import io.decant.kube.cache.CacheView;
 import io.decant.security.grant.Permission;
 import io.decant.transfer.model.Request;
 import io.decant.transfer.model.Source;
+import io.decant.transfer.model.TransferControls;
 import io.decant.transfer.model.TransferKind;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import java.util.List;
@@ -15,10 +16,16 @@ public interface RequestAdapter {
   /** The ways, in order of precedence for a claim that uses several. */
   enum Way {
     NODE_COPY,
+    MOVE,
     DATA_SOURCE,
     DATA_VOLUME,
     POPULATOR,
-    ANNOTATION
+    ANNOTATION;
+
+    /** Whether Decant asks for itself, with a claim in its own namespace. */
+    public boolean isOwn() {
+      return this == NODE_COPY || this == MOVE;
+    }
   }
 
   /** Whose word it takes that the claim is filled. */
@@ -56,6 +63,11 @@ public interface RequestAdapter {
    * @param pinned the source that the transfer's record has settled on
    */
   Request read(PersistentVolumeClaim claim, Optional<Source.Stored> pinned, CacheView view);
+
+  /** The claim's own, and those of the object through which it was asked for. */
+  default TransferControls controls(PersistentVolumeClaim claim, CacheView view) {
+    return TransferControls.of(claim);
+  }
 
   /** What whoever writes this claim must be entitled to, for this way of asking. */
   List<Permission> needs(PersistentVolumeClaim claim);

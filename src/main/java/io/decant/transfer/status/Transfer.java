@@ -6,6 +6,7 @@ import io.decant.kube.write.Patch;
 import io.decant.kube.write.Writes;
 import io.decant.reconcile.Outcome;
 import io.decant.runtime.Digests;
+import io.decant.transfer.model.TransferControls;
 import io.decant.transfer.model.TransferProgress;
 import io.decant.transfer.model.TransferRecord;
 import io.decant.transfer.model.WorkerStatus;
@@ -55,6 +56,10 @@ public final class Transfer {
 
   public CacheView view() {
     return view;
+  }
+
+  public TransferControls controls() {
+    return summary.adapter().controls(claim, view);
   }
 
   /** As it will be after the next write. */

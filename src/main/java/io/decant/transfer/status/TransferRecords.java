@@ -21,6 +21,7 @@ import io.decant.transfer.request.StatusMarks;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -127,6 +128,11 @@ public class TransferRecords implements UnfilledClaims {
   public Optional<TransferRecord> stored(PersistentVolumeClaim claim) {
     return Meta.annotation(claim, Annotations.TRANSFER)
         .flatMap(text -> RecordCodec.decode(text, Meta.uid(claim), keys.signer()));
+  }
+
+  /** For a claim that is to be filled again, or is made anew under another UID. */
+  public static Map<String, @Nullable String> withoutRecord() {
+    return Collections.singletonMap(Annotations.TRANSFER, null);
   }
 
   /** For a claim that is adopted, which must not inherit an earlier request's unfinished work. */

@@ -87,7 +87,7 @@ public class RetainedVolumeReclaimer implements Reconciler {
   }
 
   /** For an object that Decant is known to have made. */
-  void register(HasMetadata temporary) {
+  public void register(HasMetadata temporary) {
     Key key = registration(Meta.uid(temporary));
     if (retainsStorage(temporary) && caches.ownConfigMaps().get(key).isEmpty()) {
       writes.create(

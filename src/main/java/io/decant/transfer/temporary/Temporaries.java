@@ -192,7 +192,7 @@ public class Temporaries {
     return requester(object).namespace();
   }
 
-  /** A temporary's owner, or whoever asked for a node copy, or else the object itself. */
+  /** A temporary's owner, or whoever asked for a node copy or a move, or else the object itself. */
   public Key requester(HasMetadata object) {
     Key owner =
         Meta.annotation(object, Annotations.OWNER)
@@ -200,7 +200,7 @@ public class Temporaries {
             .map(text -> Key.parse(text.substring(text.indexOf(' ') + 1)))
             .orElse(Meta.key(object));
     return Optional.of(owner)
-        .filter(settings::isNodeCopy)
+        .filter(claim -> settings.isNodeCopy(claim) || settings.isMoveClaim(claim))
         .flatMap(claims::get)
         .flatMap(copy -> Meta.annotation(copy, Annotations.REQUESTED_BY))
         .map(Key::parse)
@@ -314,6 +314,8 @@ public class Temporaries {
   }
 
   private static <T extends HasMetadata> Function<String, List<T>> indexed(Watch<T> watch) {
-    return watch.index(object -> Stream.concat(claimedOwner(object).stream(), cloneServedBy(object).stream()).toList());
+    return watch.index(
+        object ->
+            Stream.concat(claimedOwner(object).stream(), cloneServedBy(object).stream()).toList());
   }
 }

@@ -6,6 +6,7 @@ import io.decant.kube.manager.ControllerManager;
 import io.decant.reconcile.Halt;
 import io.decant.security.grant.Admission;
 import io.decant.security.grant.AdmissionRule;
+import io.decant.security.grant.RequestValidator;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.authentication.UserInfo;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
@@ -40,10 +41,19 @@ public class AdmissionResource {
   private final Admission admission;
   private final ControllerManager manager;
   private final Map<String, AdmissionRule> rules;
+  private final Map<String, RequestValidator<?>> validators;
 
   @Inject
   public AdmissionResource(
-      Admission admission, ControllerManager manager, Instance<AdmissionRule> rules) {
+      Admission admission,
+      ControllerManager manager,
+      Instance<AdmissionRule> rules,
+      Instance<RequestValidator<?>> validators) {
+    this.validators =
+        validators.stream()
+            .collect(
+                Collectors.toMap(
+                    validator -> HasMetadata.getKind(validator.kind()), validator -> validator));
     this.admission = admission;
     this.manager = manager;
     this.rules =
@@ -60,12 +70,32 @@ public class AdmissionResource {
   }
 
   private void review(WebhookCall review) {
-    AdmissionRule rule = rules.get(review.request().path("kind").path("kind").asString());
+    String kind = review.request().path("kind").path("kind").asString();
+    RequestValidator<?> validator = validators.get(kind);
+    if (validator != null && manager.standDown().isEmpty()) {
+      validate(validator, review);
+    }
+    AdmissionRule rule = rules.get(kind);
     if (rule != null) {
       decide(rule, review);
     }
     UnknownFields.of(review.request().path("object"))
         .forEach(field -> review.warn("Decant keeps " + field + " but does not act on it"));
+  }
+
+  private static <T extends HasMetadata> void validate(
+      RequestValidator<T> validator, WebhookCall review) {
+    JsonNode request = review.request();
+    try {
+      T object = JSON.convertValue(request.path("object"), validator.kind());
+      object.getMetadata().setNamespace(request.path("namespace").asString(""));
+      JsonNode old = request.path("oldObject");
+      validator.validate(object, old.isObject() ? JSON.convertValue(old, validator.kind()) : null);
+    } catch (Halt refusal) {
+      review.refuse(400, refusal);
+    } catch (JacksonException | IllegalArgumentException | NullPointerException malformed) {
+      LOG.log(Level.FINE, "A malformed request is left to its schema", malformed);
+    }
   }
 
   private void decide(AdmissionRule rule, WebhookCall review) {

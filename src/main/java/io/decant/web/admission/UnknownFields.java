@@ -3,8 +3,10 @@ package io.decant.web.admission;
 import io.decant.api.Cdi;
 import io.decant.api.CdiConfig;
 import io.decant.api.DataVolume;
+import io.decant.api.NodeDrain;
 import io.decant.api.Serialization;
 import io.decant.api.VolumeImportSource;
+import io.decant.api.VolumeMove;
 import io.decant.kube.cache.Misspellings;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.util.List;
@@ -15,7 +17,13 @@ import tools.jackson.databind.JsonNode;
 /** Finds what a manifest says that Decant stores but does not read, so that its writer is told. */
 final class UnknownFields {
   private static final List<Class<? extends HasMetadata>> KINDS =
-      List.of(Cdi.class, CdiConfig.class, DataVolume.class, VolumeImportSource.class);
+      List.of(
+          Cdi.class,
+          CdiConfig.class,
+          DataVolume.class,
+          VolumeImportSource.class,
+          VolumeMove.class,
+          NodeDrain.class);
 
   private static final int MOST_WARNINGS = 50;
 

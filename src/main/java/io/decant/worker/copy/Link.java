@@ -30,6 +30,10 @@ final class Link implements AutoCloseable {
     OFFER('O'),
     WANT_DISK('W'),
     WANT_TREE('T'),
+    WANT_CHANGES('C'),
+    DIGESTS('S'),
+    ZEROS('Z'),
+    END_OF_WINDOW('X'),
     BEGIN('B'),
     DATA('D'),
     MARK('M'),
@@ -152,6 +156,15 @@ final class Link implements AutoCloseable {
       throwVerdictIfAny();
       usable = false;
       throw broken;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  void flush() throws IOException {
+    lock.lock();
+    try {
+      session.flush();
     } finally {
       lock.unlock();
     }

@@ -4,11 +4,13 @@ import io.decant.protocol.Job;
 import io.decant.worker.copy.Link.Frame;
 import io.decant.worker.copy.Link.Signal;
 import io.decant.worker.os.Memory;
+import io.decant.worker.os.OsError;
 import io.decant.worker.sink.Disk;
 import io.decant.worker.sink.Workspace;
 import io.decant.worker.status.Failure;
 import io.decant.worker.status.Progress;
 import io.decant.worker.status.RetryPolicy;
+import io.decant.worker.tree.EarlierCopy;
 import io.decant.worker.tree.Entry;
 import io.decant.worker.tree.TreeWriter;
 import java.io.IOException;
@@ -44,7 +46,9 @@ public final class Receiver {
   private void receive() throws IOException {
     progress.waiting("");
     Offer offer = frame.expect(Signal.OFFER).as(Offer.class);
-    if (DiskClone.suits(offer, job.target())) {
+    if (job.update()) {
+      update();
+    } else if (DiskClone.suits(offer, job.target())) {
       try (var clone = new DiskClone(job.target(), offer, progress)) {
         clone.fill(from -> receiveDisk(clone, from), job.preserveOwnership());
       }
@@ -73,7 +77,7 @@ public final class Receiver {
         clone.data(frame.number(), frame.payload());
       }
     }
-    checkCount();
+    checkCount(receivedBytes);
   }
 
   private void receiveTree(Workspace volume) throws IOException {
@@ -92,9 +96,51 @@ public final class Receiver {
           next(chunk);
         }
       }
-      checkCount();
+      checkCount(receivedBytes);
       tree.commit();
     }
+  }
+
+  /** The source has the target's volume mode. */
+  private void update() throws IOException {
+    link.send(Signal.WANT_CHANGES, 0);
+    long bytes = link.receive().expect(Signal.BEGIN).number();
+    progress.total(bytes);
+    var changes = new ChangeReceiver(link, progress);
+    if (job.target().volume().block()) {
+      changes.updateDevice(job.target().volume().path(), bytes);
+      next(chunk);
+      checkCount(changes.receivedBytes());
+      return;
+    }
+    try (Workspace volume = Workspace.inspect(job.target());
+        var earlier = new EarlierCopy(volume)) {
+      try (var tree = new TreeWriter(volume, job.preserveOwnership())) {
+        updateTree(tree, earlier, changes);
+      } catch (OsError e) {
+        if (e.isOutOfSpace() && earlier.discard()) {
+          throw Failure.retry(
+              "IOError",
+              "the volume has no room for the changes beside its earlier copy, so all is sent again");
+        }
+        throw e;
+      }
+    }
+  }
+
+  private void updateTree(TreeWriter tree, EarlierCopy earlier, ChangeReceiver changes)
+      throws IOException {
+    while (next(chunk) != Signal.END) {
+      Entry entry = Entries.decode(frame.expect(Signal.ENTRY).payload());
+      if (entry.kind() == Entry.Kind.FILE) {
+        tree.updateFile(
+            entry, earlier, output -> changes.update(output.file(), entry.size(), output::write));
+      } else {
+        tree.add(entry);
+      }
+    }
+    checkCount(changes.receivedBytes());
+    tree.commit();
   }
 
   private void receiveContent(TreeWriter.Output file) throws IOException {
@@ -114,10 +160,10 @@ public final class Receiver {
     progress.advance(frame.payload().remaining());
   }
 
-  private void checkCount() throws Failure {
-    if (frame.number() != receivedBytes) {
+  private void checkCount(long received) throws Failure {
+    if (frame.expect(Signal.END).number() != received) {
       throw Failure.retry(
-          "VerifyFailed", frame.number() + " bytes were sent and " + receivedBytes + " received");
+          "VerifyFailed", frame.number() + " bytes were sent and " + received + " received");
     }
   }
 }

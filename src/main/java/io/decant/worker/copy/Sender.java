@@ -45,12 +45,10 @@ public final class Sender implements DiskOutput, TreeReader.Visitor {
     if (answer.type() == Signal.DONE) {
       return;
     }
-    if (answer.type() == Signal.WANT_TREE) {
-      TreeReader tree = source.tree();
-      TreeReader.Survey before = tree.survey();
-      progress.total(before.bytes());
-      link.send(Signal.BEGIN, before.bytes());
-      tree.read(before, this);
+    if (answer.type() == Signal.WANT_CHANGES) {
+      sendChanges(source);
+    } else if (answer.type() == Signal.WANT_TREE) {
+      sendTree(source.tree(), this);
     } else {
       progress.total(source.diskBytes());
       Mark from = answer.expect(Signal.WANT_DISK).as(Mark.class);
@@ -61,6 +59,38 @@ public final class Sender implements DiskOutput, TreeReader.Visitor {
     }
     link.send(Signal.END, sentBytes);
     link.receive().expect(Signal.DONE);
+  }
+
+  private void sendTree(TreeReader tree, TreeReader.Visitor visitor) throws IOException {
+    TreeReader.Survey before = tree.survey();
+    progress.total(before.bytes());
+    link.send(Signal.BEGIN, before.bytes());
+    tree.read(before, visitor);
+  }
+
+  private void sendChanges(SourceVolume source) throws IOException {
+    var changes = new ChangeSender(link, progress);
+    if (source.isDevice()) {
+      link.send(Signal.BEGIN, source.diskBytes());
+      changes.send(source.disk(), source.diskBytes(), source::noteRead);
+      source.requireUnchanged();
+    } else {
+      sendTree(
+          source.tree(),
+          new TreeReader.Visitor() {
+            @Override
+            public void entry(Entry entry) throws IOException {
+              link.send(Signal.ENTRY, 0, Entries.encode(entry, encoded));
+            }
+
+            @Override
+            public void file(Entry entry, OpenFile content) throws IOException {
+              entry(entry);
+              changes.send(content, entry.size(), (_, _) -> {});
+            }
+          });
+    }
+    sentBytes = changes.sentBytes();
   }
 
   @Override

@@ -150,6 +150,15 @@ public final class SourceVolume implements Closeable {
     }
   }
 
+  boolean isDevice() {
+    return root == null;
+  }
+
+  /** For a device that is not read by {@link #readDisk}: each chunk of it, once. */
+  void noteRead(ByteBuffer chunk, long offset) {
+    copied.add(offset, chunk);
+  }
+
   /** Comes after the disk is read. Fails unless what was read is one state of it. */
   void requireUnchanged() throws IOException {
     if (file == null) {

@@ -30,6 +30,7 @@ public final class Digest {
 
   private final Shape shape;
 
+  private final Native begin;
   private final Native update;
   private final Native finish;
   private final ByteBuffer state = Memory.struct(STATE_BYTES);
@@ -44,7 +45,8 @@ public final class Digest {
     this.result = Memory.allocate(shape.result());
     this.update = openSsl.function(prefix + "_Update");
     this.finish = openSsl.function(prefix + "_Final");
-    openSsl.function(prefix + "_Init").call(Memory.address(state));
+    this.begin = openSsl.function(prefix + "_Init");
+    begin.call(Memory.address(state));
   }
 
   public static String of(String algorithm, byte[] bytes) throws Failure {
@@ -59,6 +61,14 @@ public final class Digest {
     } finally {
       Reference.reachabilityFence(bytes);
     }
+  }
+
+  /** Forgets the bytes so far, and returns the digest of these. It is valid until the next call. */
+  public ByteBuffer ofOnly(ByteBuffer bytes) {
+    begin.call(Memory.address(state));
+    update(bytes);
+    finish.call(Memory.address(result), Memory.address(state));
+    return result;
   }
 
   /** The digest of the bytes so far, in hexadecimal. */

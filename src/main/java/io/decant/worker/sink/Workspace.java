@@ -30,6 +30,9 @@ public final class Workspace implements Stage {
   /** The payload's name once it is complete, while its entries move to the root. */
   private static final String COMPLETE = "complete";
 
+  /** Holds what {@link #setContentAside} found. */
+  private static final String EARLIER = "earlier";
+
   private static final String WORK_PREFIX = ".decant-";
 
   private final Target target;
@@ -212,18 +215,43 @@ public final class Workspace implements Stage {
     } catch (OsError e) {
       throw e.isDenied() ? Failure.permanent("PermissionDenied", Failure.describe(e)) : e;
     }
+    Directory opened = openWork();
+    opened.makeDirectory(PAYLOAD, 0700);
+    return opened;
+  }
+
+  private Directory openWork() throws OsError {
     if (work == null) {
       root.makeDirectory(workName, 0700);
       work = root.directory(workName);
     }
-    work.makeDirectory(PAYLOAD, 0700);
     return work;
+  }
+
+  /**
+   * Keeps what {@link #begin} would discard until the payload is published. The caller closes it.
+   */
+  public Directory setContentAside() throws IOException {
+    Directory opened = openWork();
+    opened.makeDirectory(EARLIER, 0700);
+    Directory earlier = opened.directory(EARLIER);
+    forEachDiscardable(
+        name -> {
+          earlier.remove(name);
+          root.move(name, earlier, name);
+        });
+    return earlier;
   }
 
   /** An empty directory for a tree, which cannot resume. The caller closes it. */
   public Directory beginTree() throws IOException {
     Directory opened = begin();
-    opened.forEach(opened::remove);
+    opened.forEach(
+        name -> {
+          if (!name.equals(EARLIER)) {
+            opened.remove(name);
+          }
+        });
     ExtendedAttributes.stopInheritance(opened);
     opened.makeDirectory(PAYLOAD, 0700);
     return opened.directory(PAYLOAD);

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 public class Progress {
   private static final int MAX_MESSAGE = 500;
 
+  private final RateLimiter limiter;
   private long startedNanos = System.nanoTime();
   private long done;
   private long moved;
@@ -22,11 +23,26 @@ public class Progress {
 
   private record Warning(String reason, String message) {}
 
-  /** Counts bytes that were moved, which also ends any fault. */
-  public synchronized void advance(long bytes) {
-    done += bytes;
-    moved += bytes;
-    fault = "";
+  public Progress() {
+    this(new RateLimiter(() -> 0));
+  }
+
+  public Progress(RateLimiter limiter) {
+    this.limiter = limiter;
+  }
+
+  /** Counts bytes that were moved, which also ends any fault. It waits for the rate limit. */
+  public void advance(long bytes) {
+    boolean limitChanged = limiter.pass(bytes);
+    synchronized (this) {
+      if (limitChanged) {
+        startedNanos = System.nanoTime();
+        moved = 0;
+      }
+      done += bytes;
+      moved += bytes;
+      fault = "";
+    }
   }
 
   /** Forgets the attempt so far, for one that has nothing to do with it. */

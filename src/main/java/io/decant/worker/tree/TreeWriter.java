@@ -50,7 +50,7 @@ public final class TreeWriter implements Closeable {
     this.volume = volume;
     this.withOwners = withOwners;
     this.top = volume.beginTree();
-    this.verifier = new WriteVerifier(top);
+    this.verifier = new WriteVerifier(top::syncFilesystem);
   }
 
   /**
@@ -128,7 +128,29 @@ public final class TreeWriter implements Closeable {
 
   public void addFile(Entry entry, Content content) throws IOException {
     List<String> names = split(entry.path());
-    OpenFile file = create(names, entry.path());
+    fill(create(names, entry.path()), names, entry, content);
+  }
+
+  /** The file starts at its full length, with what the earlier copy had under its path. */
+  public void updateFile(Entry entry, EarlierCopy earlier, Content changes) throws IOException {
+    List<String> names = split(entry.path());
+    Directory parent = emptied(names, entry.path());
+    OpenFile file =
+        earlier.link(names, entry.attributes(), parent)
+            ? parent.openOrCreate(names.getLast())
+            : parent.create(names.getLast());
+    fill(
+        file,
+        names,
+        entry,
+        output -> {
+          file.resize(entry.size());
+          changes.writeTo(output);
+        });
+  }
+
+  private void fill(OpenFile file, List<String> names, Entry entry, Content content)
+      throws IOException {
     try {
       var output = new Output(file, entry.size());
       content.writeTo(output);
@@ -168,6 +190,10 @@ public final class TreeWriter implements Closeable {
     private Output(OpenFile file, long size) {
       this.file = file;
       this.size = size;
+    }
+
+    public OpenFile file() {
+      return file;
     }
 
     /** At most 1 MiB. */

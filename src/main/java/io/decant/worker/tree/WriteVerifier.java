@@ -2,7 +2,6 @@ package io.decant.worker.tree;
 
 import io.decant.worker.io.Background;
 import io.decant.worker.io.Mixer;
-import io.decant.worker.os.Directory;
 import io.decant.worker.os.Memory;
 import io.decant.worker.os.Names;
 import io.decant.worker.os.OpenFile;
@@ -21,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  * each file would be slow, and none at all would let dirty pages fill a small memory limit. Files
  * stay open until they are verified, since their modes may forbid opening them again.
  */
-final class WriteVerifier implements Closeable {
+public final class WriteVerifier implements Closeable {
   /** At most twice this is dirty or open: one batch being verified, and one being written. */
   private static final long BATCH_BYTES = 32L * Memory.MIB;
 
   private static final int BATCH_FILES = 1500;
 
-  private final Directory directory;
+  private final Storage storage;
   private final ExecutorService thread = Background.threads("verifier", 1);
   private final ByteBuffer stored = Memory.allocate(Memory.MIB);
   private List<Written> written = new ArrayList<>();
@@ -37,12 +36,17 @@ final class WriteVerifier implements Closeable {
 
   private record Written(OpenFile file, long offset, int length, long checksum) {}
 
-  WriteVerifier(Directory directory) {
-    this.directory = directory;
+  /** A filesystem or a device. */
+  public interface Storage {
+    void sync() throws IOException;
+  }
+
+  public WriteVerifier(Storage storage) {
+    this.storage = storage;
   }
 
   /** Takes note of up to 1 MiB that has just been written. */
-  void wrote(OpenFile file, long offset, ByteBuffer data) throws IOException {
+  public void wrote(OpenFile file, long offset, ByteBuffer data) throws IOException {
     written.add(new Written(file, offset, data.remaining(), Mixer.checksum(data)));
     dirtied(data.remaining());
   }
@@ -60,7 +64,7 @@ final class WriteVerifier implements Closeable {
   }
 
   /** Returns once all is synced and verified. */
-  void finish() throws IOException {
+  public void finish() throws IOException {
     startBatch();
     await();
   }
@@ -83,7 +87,7 @@ final class WriteVerifier implements Closeable {
   }
 
   private void verify(List<Written> ranges) throws IOException {
-    directory.syncFilesystem();
+    storage.sync();
     ranges.forEach(range -> range.file().refetch(range.offset(), range.length()));
     for (Written range : ranges) {
       range.file().read(stored.clear().limit(range.length()), range.offset());

@@ -141,7 +141,7 @@ class CronClusterTest {
   }
 
   @Test
-  void aTagIsImportedByItsDigest(@TempDir Path folder)
+  void aTagIsImportedByItsDigestAndAnEarlierImportCanBePinned(@TempDir Path folder)
       throws IOException, GeneralSecurityException {
     try (var registry = new TagServer(folder)) {
       sandbox.create(
@@ -172,6 +172,16 @@ class CronClusterTest {
           .isEqualTo(registry.url() + "@" + digest);
       assertThat(cron.dataVolumes()).containsExactlyInAnyOrder(old, latest);
       second.assertIn(new Claim(sandbox, latest, false));
+
+      assertThatThrownBy(() -> cron.annotate(Annotations.PINNED_IMPORT, "os-absent"))
+          .hasMessageContaining("no import of this DataImportCron");
+      cron.annotate(Annotations.PINNED_IMPORT, old);
+      cron.awaitCondition("UpToDate", "Pinned");
+      cron.pollNow();
+      first.assertIn(Dv.create(sandbox, "back", cron.asSource() + LOCAL, Dv.NOW).awaitFilled());
+      assertThat(cron.dataSource().getSpec().source().pvc().name()).isEqualTo(old);
+      cron.annotate(Annotations.PINNED_IMPORT, "");
+      assertThat(cron.awaitImportAfter(old)).isEqualTo(latest);
     }
   }
 

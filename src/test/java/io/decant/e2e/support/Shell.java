@@ -3,6 +3,7 @@ package io.decant.e2e.support;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.SecurityContextBuilder;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.VolumeDevice;
@@ -116,9 +117,15 @@ public final class Shell {
 
   /** Creates the pod and does not wait for it. */
   public Pod submit(String script) {
+    pod.setSpec(spec(script));
+    return Cluster.admin().resource(pod).create();
+  }
+
+  /** For a workload's template. */
+  public PodSpec spec(String script) {
     // Kubernetes itself reads $$ and $(NAME) in a command.
     container().setCommand(List.of("sh", "-ec", script.replace("$", "$$")));
-    return Cluster.admin().resource(pod).create();
+    return pod.getSpec();
   }
 
   private static Pod awaitPhase(PodResource pod, Set<String> phases) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.api.Annotations;
 import io.decant.api.Meta;
+import io.decant.api.NodeDrain;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
 import io.decant.e2e.support.Cluster;
@@ -17,6 +18,9 @@ import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
 import io.decant.e2e.support.Shell;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
@@ -51,6 +55,8 @@ class LostNodeClusterTest {
             Dv.NOW,
             Annotations.SELECTED_NODE + ": " + lost);
     Claim claim = volume.claim();
+    Claim data = sandbox.claim("data").on(lost).create();
+    data.awaitBound();
     Shell.Session shell = NodeShell.start(sandbox, lost);
     claim.await("progress", now -> Meta.number(now, Annotations.BYTES_DONE).orElse(0L) > 0);
     try {
@@ -66,6 +72,14 @@ class LostNodeClusterTest {
 
       Cluster.admin().resource(node).delete();
       claim.awaitEvent("NodeRemoved");
+      assertThat(listedByDrain(sandbox, lost))
+          .contains(sandbox.namespace() + "/data StorageMissing");
+      data.delete();
+      Await.until(
+          "its volume to go",
+          () ->
+              sandbox.volumes().stream()
+                  .noneMatch(left -> left.getSpec().getClaimRef().getName().equals("data")));
       rest.countDown();
       disk.assertIn(volume.awaitFilled());
       assertThat(NodeAgent.of(claim.awaitBound()).node()).isNotEqualTo(lost);
@@ -85,6 +99,17 @@ class LostNodeClusterTest {
       sandbox.shell().on(lost).mount(sandbox.claim("back").create()).run("true");
     }
     Leaks.awaitNone(claim);
+  }
+
+  private static List<String> listedByDrain(Sandbox sandbox, String node) {
+    var drain = new NodeDrain();
+    drain.setMetadata(new ObjectMetaBuilder().withName(sandbox.namespace()).build());
+    drain.setSpec(new NodeDrain.Spec(node));
+    var created = Cluster.admin().resource(sandbox.create(drain));
+    List<NodeDrain.Remaining> left =
+        Await.until("the drain", () -> created.require().status().remaining(), Objects::nonNull);
+    created.delete();
+    return left.stream().map(each -> each.name() + " " + each.reason()).toList();
   }
 
   private static String nodeWithoutController() {
