@@ -15,6 +15,7 @@ import io.decant.kube.cache.CustomResourceCaches;
 import io.decant.kube.cache.Watch;
 import io.decant.kube.write.LiveReader;
 import io.decant.kube.write.Writes;
+import io.decant.move.handover.VolumeHolds;
 import io.decant.reconcile.Halt;
 import io.decant.reconcile.Reason;
 import io.decant.transfer.model.Source;
@@ -39,6 +40,7 @@ class CronImports {
   private final CloneSources sources;
   private final StorageProfiles profiles;
   private final CronOwnership ownership;
+  private final VolumeHolds holds;
   private final LiveReader live;
   private final Writes writes;
 
@@ -49,6 +51,7 @@ class CronImports {
       CloneSources sources,
       StorageProfiles profiles,
       CronOwnership ownership,
+      VolumeHolds holds,
       LiveReader live,
       Writes writes) {
     this.resources = resources;
@@ -56,6 +59,7 @@ class CronImports {
     this.sources = sources;
     this.profiles = profiles;
     this.ownership = ownership;
+    this.holds = holds;
     this.live = live;
     this.writes = writes;
   }
@@ -121,6 +125,7 @@ class CronImports {
     boolean lost =
         volume.succeeded()
             && claim.isEmpty()
+            && !holds.reserves(key)
             && live.get(PersistentVolumeClaim.class, key).isEmpty();
     // Its grant was Decant's own, so nobody else would renew it.
     boolean unauthorized =

@@ -84,6 +84,7 @@ public final class Remedies {
       case "TooSmall", "CloneValidationFailed" -> "Ask for a larger size.";
       case "TargetNotEmpty" -> "To discard that data, set " + Annotations.REPLACE + " to true.";
       case "CloneSourceChanged" -> "Stop whatever writes to the source.";
+      case "ClaimDeleted" -> "Delete this request.";
       case "RebindFailed" -> "Delete the claim and create it again.";
       case "NotSupported" -> "Export the disk, and import it by http, s3, gcs or registry.";
       case "InvalidVolume" -> "Restore the volume's decant.io annotations.";

@@ -20,6 +20,8 @@ public final class Bench {
                 ProvisioningCases.all(),
                 DriverCases.all(),
                 FleetCases.all(),
+                PaceCases.all(),
+                MoveCases.all(),
                 ScaleCases.all())
             .flatMap(List::stream)
             .toList();

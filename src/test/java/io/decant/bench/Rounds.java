@@ -2,26 +2,31 @@ package io.decant.bench;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.DoubleSupplier;
+import java.util.stream.Stream;
 
 /** The times of one side of a comparison, in seconds and sorted. */
 record Rounds(List<Double> seconds) {
   private static final int COUNT = 3;
 
-  /** The two sides take turns, so that a machine whose speed drifts favours neither. */
-  static Row race(
-      String what,
-      DoubleSupplier decant,
-      String name,
-      DoubleSupplier yardstick,
-      double targetRatio) {
-    List<Double> ours = new ArrayList<>();
-    List<Double> theirs = new ArrayList<>();
-    for (int round = 0; round < COUNT; round++) {
-      theirs.add(yardstick.getAsDouble());
-      ours.add(decant.getAsDouble());
+  /** One side. It checks its bytes in the last round, which takes longer than the work. */
+  interface Side {
+    double seconds(boolean last);
+  }
+
+  /** The sides take turns, so that a machine whose speed drifts favours none. */
+  static List<Rounds> of(Side... sides) {
+    List<List<Double>> times = Stream.of(sides).<List<Double>>map(_ -> new ArrayList<>()).toList();
+    for (int round = 1; round <= COUNT; round++) {
+      for (int side = 0; side < sides.length; side++) {
+        times.get(side).add(sides[side].seconds(round == COUNT));
+      }
     }
-    return Row.relative(what, new Rounds(ours), name, new Rounds(theirs), targetRatio);
+    return times.stream().map(Rounds::new).toList();
+  }
+
+  static Row race(String what, Side decant, String name, Side yardstick, double targetRatio) {
+    List<Rounds> sides = of(yardstick, decant);
+    return Row.relative(what, sides.getLast(), name, sides.getFirst(), targetRatio);
   }
 
   Rounds {

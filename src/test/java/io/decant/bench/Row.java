@@ -36,6 +36,18 @@ record Row(
         verdict(ratio <= targetRatio));
   }
 
+  static Row beyond(
+      String what, Rounds decant, String name, Rounds yardstick, double targetSeconds) {
+    double more = decant.median() - yardstick.median();
+    return new Row(
+        what,
+        decant.text(),
+        name + " " + yardstick.text(),
+        "%+.2f s".formatted(more),
+        "+" + targetSeconds + " s",
+        verdict(more <= targetSeconds));
+  }
+
   static Row absolute(String what, double value, double target, String unit) {
     return new Row(
         what,

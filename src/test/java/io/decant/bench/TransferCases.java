@@ -70,9 +70,9 @@ final class TransferCases {
           return List.of(
               Rounds.race(
                   "Import " + file,
-                  () -> round(rig, sandbox, request),
+                  last -> round(rig, sandbox, request, last),
                   tool,
-                  () -> rig.yardstick(tool, script, file).seconds(),
+                  _ -> rig.yardstick(tool, script, file).seconds(),
                   target));
         });
   }
@@ -105,9 +105,9 @@ final class TransferCases {
     return List.of(
         Rounds.race(
             "Import it by HTTPS, with SHA-256",
-            () -> round(rig, sandbox, request),
+            last -> round(rig, sandbox, request, last),
             tools,
-            () -> rig.yardstick(tools, script, file).seconds(),
+            _ -> rig.yardstick(tools, script, file).seconds(),
             rig.limited ? 1.0 : 0.6));
   }
 
@@ -127,17 +127,20 @@ final class TransferCases {
           return List.of(
               Rounds.race(
                   what,
-                  () -> round(rig, sandbox, request),
+                  last -> round(rig, sandbox, request, last),
                   SPARSE_COPY_NAME,
-                  () -> rig.yardstick(SPARSE_COPY_NAME, SPARSE_COPY, "os.raw").seconds(),
+                  _ -> rig.yardstick(SPARSE_COPY_NAME, SPARSE_COPY, "os.raw").seconds(),
                   rig.limited ? target : unlimitedTarget));
         });
   }
 
-  /** Fills the claim {@code disk}, checks it, and deletes it with its storage. */
-  private static double round(Rig rig, Sandbox sandbox, Claim.Builder request) {
+  /** Fills the claim {@code disk}, and deletes it with its storage. */
+  static double round(Rig rig, Sandbox sandbox, Claim.Builder request, boolean checked) {
     int others = sandbox.volumes().size();
-    double seconds = timeAndCheck(rig, request, "os.raw");
+    double seconds =
+        checked
+            ? timeAndCheck(rig, request, "os.raw")
+            : Rig.time(() -> Transfers.follow(request.create()));
     new Claim(sandbox, "disk", false).delete();
     Await.until("its volume to go", () -> sandbox.volumes().size() == others);
     return seconds;

@@ -342,8 +342,9 @@ final class Scenario {
   }
 
   private boolean owns(Key home) {
-    return namedIn(home.namespace().equals("decant") ? home.name() : home.namespace())
-        .equals(Optional.of(name));
+    return home.namespace().equals("decant")
+        ? namedIn(home.name()).equals(Optional.of(name))
+        : home.namespace().equals(name) || home.namespace().equals(name + "-golden");
   }
 
   /** Such a copy may stay, whatever became of the request. */

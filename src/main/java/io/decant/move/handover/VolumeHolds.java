@@ -38,6 +38,7 @@ public class VolumeHolds {
   private final LiveReader live;
   private final Writes writes;
   private final Function<String, List<PersistentVolume>> byRequest;
+  private final Function<String, List<PersistentVolume>> byReservedName;
 
   @Inject
   VolumeHolds(Caches caches, CloneSources sources, LiveReader live, Writes writes) {
@@ -45,6 +46,10 @@ public class VolumeHolds {
     this.sources = sources;
     this.live = live;
     this.writes = writes;
+    byReservedName =
+        caches
+            .volumes()
+            .index(volume -> Meta.annotation(volume, HeldVolume.RESERVED_NAME).stream().toList());
     byRequest =
         caches
             .volumes()
@@ -61,6 +66,11 @@ public class VolumeHolds {
         .filter(volume -> HeldVolume.requestOf(volume, kind).equals(Optional.of(request)))
         .findFirst()
         .flatMap(HeldVolume::of);
+  }
+
+  /** Whether a claim of this name is missing only because it is being replaced. */
+  public boolean reserves(Key claim) {
+    return !byReservedName.apply(claim.toString()).isEmpty();
   }
 
   /** Halts unless the claim holds its finished data, in a volume that no other request holds. */

@@ -88,7 +88,17 @@ class SizesClusterTest {
                 + storage("decant-local", ""),
             NOW);
 
+    Host.run(folder, "gzip disk.raw");
+    Dv compressed =
+        Dv.create(
+            sandbox,
+            "compressed",
+            fromUrl(server.serve("gzip", folder.resolve("disk.raw.gz")))
+                + storage("decant-local", ""));
+
     disk.assertIn(fitting.awaitFilled());
+    assertThat(Claims.requestedBytes(compressed.claim().get()))
+        .isEqualTo(Sizes.required(Disk.SIZE, 0.06));
     assertThat(Claims.requestedBytes(fitting.claim().get()))
         .isEqualTo(Sizes.required(Disk.SIZE, 0.06));
     assertThat(huge.awaitPhase("Failed").awaitCondition("Ready", "SizeRequired").message())
