@@ -6,7 +6,7 @@ imagePullPolicy: IfNotPresent
 # Names of Secrets in Decant's namespace. Workers use those of the CDI resource.
 imagePullSecrets: []
 
-# The keys of docs/configuration.md, such as decant.reconcile.threads. A change restarts the controller.
+# The keys of docs/reference/configuration.md, such as decant.reconcile.threads. A change restarts the controller.
 settings: {}
 
 # Empty resources, nodeSelector and tolerations leave those of base/ and agent/ as they are.

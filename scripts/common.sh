@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Settings and helpers shared by ./dev and the scripts beside this file. docs/development.md lists
+# Settings and helpers shared by ./dev and the scripts beside this file. docs/design/development.md lists
 # the variables.
 set -euo pipefail
 

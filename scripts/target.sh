@@ -14,7 +14,7 @@ require_root() {
   [[ $DECANT_CLUSTER == embedded ]] || return 0
   local notice="The embedded cluster needs root on Linux: it installs Debian packages, and makes namespaces,
 control groups, loop devices and files below ${CLUSTER_DIR%/*}. To use a cluster of your own, set DECANT_CLUSTER
-(see docs/development.md)."
+(see docs/design/development.md)."
   [[ $(uname -s) == Linux && $EUID == 0 ]] || die "$notice"
   cluster running || echo "$notice" >&2
 }

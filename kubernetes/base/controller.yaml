@@ -1,4 +1,4 @@
-# Each key is one setting of docs/configuration.md. Restart the controller after a change.
+# Each key is one setting of docs/reference/configuration.md. Restart the controller after a change.
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -1,4 +1,4 @@
-# The upload proxy. To reach it from outside the cluster, see docs/upload.md.
+# The upload proxy. To reach it from outside the cluster, see docs/reference/upload.md.
 apiVersion: v1
 kind: Service
 metadata:

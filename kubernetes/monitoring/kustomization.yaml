@@ -1,4 +1,4 @@
-# Scraping, alerts and a dashboard, for a cluster with the Prometheus Operator. See docs/monitoring.md.
+# Scraping, alerts and a dashboard, for a cluster with the Prometheus Operator. See docs/reference/monitoring.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: decant

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds the packages to the order that docs/architecture.md gives. */
+/** Holds the packages to the order that docs/design/architecture.md gives. */
 class ArchitectureTest {
   private static final JavaClasses SOURCE =
       new ClassFileImporter()

@@ -34,7 +34,9 @@ class DocsTest {
     }
     String firstColumn =
         String.join(
-            "\n", matches("(?m)^\\| ([^|]*)", Files.readString(Path.of("docs/configuration.md"))));
+            "\n",
+            matches(
+                "(?m)^\\| ([^|]*)", Files.readString(Path.of("docs/reference/configuration.md"))));
 
     assertThat(matches("`(decant\\.[a-z.]+)`", firstColumn))
         .containsExactlyInAnyOrderElementsOf(read);
@@ -44,7 +46,7 @@ class DocsTest {
   void theReferencesDefaultsAreTheControllers() throws IOException {
     Map<String, String> defaults =
         Pattern.compile("(?m)^\\| `(decant\\.[a-z.]+)` \\| ([0-9A-Z]\\w*) \\|")
-            .matcher(Files.readString(Path.of("docs/configuration.md")))
+            .matcher(Files.readString(Path.of("docs/reference/configuration.md")))
             .results()
             .collect(Collectors.toMap(row -> row.group(1), row -> row.group(2)));
 
@@ -55,7 +57,7 @@ class DocsTest {
 
   @Test
   void troubleshootingNamesEveryReasonThatEndsAPassOrAWorker() throws IOException {
-    assertThat(matches("`(\\w+)`", Files.readString(Path.of("docs/troubleshooting.md"))))
+    assertThat(matches("`(\\w+)`", Files.readString(Path.of("docs/reference/troubleshooting.md"))))
         .containsAll(reasons());
   }
 
@@ -65,6 +67,7 @@ class DocsTest {
         .filteredOn(reason -> !Reason.routine(reason) && Remedies.of(reason).isEmpty())
         .containsExactly(
             "AnnotationsTooLarge",
+            "ClaimNotReady",
             "CrossNamespaceReference",
             "ErrClaimNotValid",
             "ImportFailed",
@@ -75,6 +78,7 @@ class DocsTest {
             "NoStorageClass",
             "NoWorkerImage",
             "NotFound",
+            "NotMovable",
             "OOMKilled",
             "PermissionDenied",
             "SelfReference",

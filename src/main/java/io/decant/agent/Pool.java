@@ -20,9 +20,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import tools.jackson.core.JacksonException;
 
 /**
- * One pool's folders, laid out as docs/provisioning.md describes. A volume is built in {@code
- * incoming}, where no PersistentVolume points, and is complete once it has its record. One rename
- * into {@code volumes} makes it mountable, and one into {@code snapshots} makes it a snapshot.
+ * One pool's folders, laid out as docs/reference/local-volumes.md describes. A volume is built in
+ * {@code incoming}, where no PersistentVolume points, and is complete once it has its record. One
+ * rename into {@code volumes} makes it mountable, and one into {@code snapshots} makes it a
+ * snapshot.
  */
 final class Pool {
   private static final String RECORD = "volume.json";

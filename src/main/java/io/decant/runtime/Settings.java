@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * The controller's settings, as docs/configuration.md describes them.
+ * The controller's settings, as docs/reference/configuration.md describes them.
  *
  * @param workerImage empty for the controller's own image
  * @param cloneFallbackAfter empty to never give up on a CSI clone or snapshot

@@ -260,7 +260,8 @@ class StatusClusterTest {
                 .filter(line -> line.startsWith("# TYPE"))
                 .collect(Collectors.joining("\n")));
     assertThat(names(metrics)).containsAll(names(queries));
-    assertThat(names(Files.readString(Path.of("docs/monitoring.md")))).containsAll(served);
+    assertThat(names(Files.readString(Path.of("docs/reference/monitoring.md"))))
+        .containsAll(served);
   }
 
   private static Set<String> names(String text) {

@@ -15,7 +15,7 @@ class MonitoringSystemTest {
 
   @Test
   void eachAlertFiresOnItsFaultAndNoneOnAHealthyPair(@TempDir Path folder) throws IOException {
-    // The command that docs/monitoring.md gives.
+    // The command that docs/reference/monitoring.md gives.
     Host.run(
         folder, "sed '1,/^spec:/d' \"$1\" >rules.yaml", SHIPPED.resolve("alerts.yaml").toString());
     Path cases =

@@ -14,9 +14,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.zip.CRC32C;
 
 /**
- * Checksummed frames between the two pods of a copy; docs/worker.md lists them. An end that is busy
- * with its volume sends a heartbeat, so silence always means that the link or the other end is
- * gone.
+ * Checksummed frames between the two pods of a copy; docs/reference/worker.md lists them. An end
+ * that is busy with its volume sends a heartbeat, so silence always means that the link or the
+ * other end is gone.
  */
 final class Link implements AutoCloseable {
   private static final int HEADER_BYTES = 20;

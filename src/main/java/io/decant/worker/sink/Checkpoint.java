@@ -13,7 +13,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a transfer has got, in one page. docs/worker.md gives the stored format.
+ * How far a transfer has got, in one page. docs/reference/worker.md gives the stored format.
  *
  * @param source a fingerprint of what was being read; empty if there is nothing to resume
  * @param position what is on the disk for good, in the reader's own terms

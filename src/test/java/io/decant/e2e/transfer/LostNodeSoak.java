@@ -29,7 +29,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 /** Stops a node's kubelet and agent as a power cut would, and brings them back at the end. */
 @OnCluster
 @Isolated
-class LostNodeClusterTest {
+class LostNodeSoak {
   /** A stopped kubelet runs no command, so the script asks the test when to go on. */
   private static final String UNPLUG =
       """
