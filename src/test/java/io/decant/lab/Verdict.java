@@ -27,7 +27,8 @@ final class Verdict {
     }
     if (trial.workflow().replacesClaim()) {
       return comparable(trial, found).equals(wanted(trial, undisturbed))
-          || wasTooLateToCancel(trial, found, undisturbed);
+          || wasTooLateToCancel(trial, found, undisturbed)
+          || refusedUnmarkedClaim(trial, found, undisturbed);
     }
     return comparable(trial, found).equals(wanted(trial, undisturbed))
         || stoppedSafely(trial, found);
@@ -41,6 +42,22 @@ final class Verdict {
             undisturbed.stream()
                 .filter(line -> !line.matches("(VolumeMove|NodeDrain|ObjectTransfer) .*"))
                 .toList());
+  }
+
+  /**
+   * A transferred claim has only its marks to say that it was filled. Without them it must arrive
+   * whole all the same, and the request must say that it is held up.
+   */
+  private static boolean refusedUnmarkedClaim(
+      Trial trial, List<String> found, List<String> undisturbed) {
+    return trial.fault().isTenants()
+        && trial.workflow() == Workflow.TRANSFER_DATA_VOLUME
+        && comparable(trial, found)
+            .equals(
+                comparable(trial, undisturbed).stream()
+                    .map(line -> line.replace("target Succeeded 100.0%", "target Pending N/A"))
+                    .map(line -> line.replace(" scenario Complete", " scenario Pending"))
+                    .toList());
   }
 
   static String difference(Trial trial, List<String> undisturbed) {

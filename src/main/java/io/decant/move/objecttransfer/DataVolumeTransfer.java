@@ -78,11 +78,19 @@ class DataVolumeTransfer {
           "The target " + transfer.target() + " already exists.");
     }
     source.ifPresent(writes::delete);
-    return view.get(resources.dataVolumes(), transfer.target())
-            .filter(DataVolume::succeeded)
-            .isPresent()
-        ? Outcome.done()
-        : Reason.IN_PROGRESS.outcome("The new DataVolume is adopting its claim.");
+    Optional<DataVolume> arrived = view.get(resources.dataVolumes(), transfer.target());
+    if (arrived.filter(DataVolume::succeeded).isPresent()) {
+      return Outcome.done();
+    }
+    // Its tenant may have deleted the claim by now, or removed its marks of success.
+    return arrived
+        .flatMap(found -> Condition.find(found.status().conditions(), "Ready"))
+        .filter(ready -> !Reason.routine(String.valueOf(ready.reason())))
+        .map(
+            ready ->
+                Reason.CLAIM_NOT_READY.outcome(
+                    "The new DataVolume cannot adopt its claim. " + ready.message()))
+        .orElse(Reason.IN_PROGRESS.outcome("The new DataVolume is adopting its claim."));
   }
 
   private ObjectTransfer transferClaim(ObjectTransfer transfer, Key key, CacheView view) {
