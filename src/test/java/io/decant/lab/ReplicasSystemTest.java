@@ -111,13 +111,14 @@ class ReplicasSystemTest {
       Watches watches = replica.bean(Watches.class);
       assertThat(watches.dead()).isEmpty();
 
+      // Their admission reads through the proxy, and is not retried.
       Scenario throttled = prepare(replica);
+      Scenario duringOutage = prepare(replica);
       var calls = new AtomicInteger();
       proxy.interfere(refusing(_ -> calls.incrementAndGet() % 2 == 0, 429));
       throttled.create();
       awaitDone(throttled);
 
-      Scenario duringOutage = prepare(replica);
       proxy.interfere(refusing(_ -> true, 503));
       proxy.cutWatches();
       duringOutage.create();
