@@ -1,9 +1,11 @@
 package io.decant.protocol;
 
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One worker pod's task. {@link Wire} carries it in the variable {@link #VARIABLE}. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
 public sealed interface Job {
   String VARIABLE = "DECANT_JOB";
 

@@ -1,6 +1,5 @@
 package io.decant.protocol;
 
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -17,7 +16,7 @@ public final class Wire {
    */
   public static String encode(Job job) {
     return UNSAFE_IN_VARIABLE
-        .matcher(Json.write(Map.of(job.getClass().getSimpleName(), job)))
+        .matcher(Json.write(job))
         .replaceAll(
             found ->
                 found
@@ -33,14 +32,7 @@ public final class Wire {
 
   /** Throws {@link IllegalArgumentException} for anything that {@link #encode} did not write. */
   public static Job job(String text) {
-    if (Json.parse(text) instanceof Map<?, ?> byKind) {
-      for (Class<?> kind : Job.class.getPermittedSubclasses()) {
-        if (byKind.containsKey(kind.getSimpleName())) {
-          return (Job) Json.bind(byKind.get(kind.getSimpleName()), kind);
-        }
-      }
-    }
-    throw new IllegalArgumentException("no known kind of job");
+    return Json.read(text, Job.class);
   }
 
   /** Empty for any other line, such as a message from the JVM. */

@@ -15,6 +15,8 @@ import java.time.Instant;
 import java.util.Base64;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.annotation.JsonNaming;
 
 /** Google Cloud Storage's XML API, with a token that a service account's key is exchanged for. */
 final class Gcs implements Credentials {
@@ -27,6 +29,7 @@ final class Gcs implements Credentials {
   private final Mounted secret;
   private @Nullable String token;
 
+  @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
   private record Account(
       String type,
       String clientEmail,

@@ -1,5 +1,6 @@
 package io.decant.worker.source;
 
+import com.fasterxml.jackson.annotation.JsonAlias;
 import io.decant.protocol.Json;
 import io.decant.worker.status.Failure;
 import java.io.IOException;
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 final class Tokens {
   private static final int MAX_BYTES = 1 << 20;
 
-  private record Grant(@Nullable String token, @Nullable String accessToken) {}
+  private record Grant(
+      @Nullable String token, @JsonAlias("access_token") @Nullable String accessToken) {}
 
   private Tokens() {}
 
