@@ -40,6 +40,7 @@ final class Http {
     // The JDK would otherwise drop a user's Host header, and a proxy's password for HTTPS.
     System.setProperty("sun.net.http.allowRestrictedHeaders", "true");
     System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+    System.setProperty("http.maxConnections", String.valueOf(ParallelRanges.CONNECTIONS));
   }
 
   private final ImageSource settings;

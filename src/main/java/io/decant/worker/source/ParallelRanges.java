@@ -4,6 +4,7 @@ import io.decant.worker.io.Background;
 import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.TransparentWrapper;
 import io.decant.worker.os.Memory;
+import io.decant.worker.status.Failure;
 import io.decant.worker.status.Log;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -17,11 +18,11 @@ import java.util.concurrent.Future;
  * import back. That is so on a long link, or where a server limits each connection's rate.
  */
 final class ParallelRanges extends TransparentWrapper {
-  private static final int CONNECTIONS = 4;
-  private static final int RANGE_BYTES = 6 * Memory.MIB;
+  static final int CONNECTIONS = 8;
+  private static final int RANGE_BYTES = 3 * Memory.MIB;
   private static final long WORTHWHILE_BYTES = 256L * Memory.MIB;
-  private static final long SLOW_BYTES_PER_SECOND = 40L * Memory.MIB;
-  private static final Duration TRIAL = Duration.ofSeconds(3);
+  private static final long SLOW_BYTES_PER_SECOND = 120L * Memory.MIB;
+  private static final Duration TRIAL = Duration.ofMillis(400);
 
   private final HttpSource file;
   private final long worthwhileBytes;
@@ -31,6 +32,7 @@ final class ParallelRanges extends TransparentWrapper {
   private long trialStart = System.nanoTime();
   private long trialWait;
   private long trialBytes;
+  private boolean refused;
   private volatile boolean abandoned;
 
   private record Range(long start, Future<ByteBuffer> bytes) {}
@@ -57,7 +59,17 @@ final class ParallelRanges extends TransparentWrapper {
         && (offset < ahead.getFirst().start() || offset >= ahead.getLast().start() + RANGE_BYTES)) {
       abandon();
     }
-    return ahead.isEmpty() ? readAlone(offset, into) : readFetched(offset, into);
+    if (!ahead.isEmpty()) {
+      try {
+        return readFetched(offset, into);
+      } catch (Failure failure) {
+        // The server may limit a client's connections. One alone meets any other fault again.
+        Log.info("Going on with one connection: " + failure.getMessage());
+        refused = true;
+        abandon();
+      }
+    }
+    return readAlone(offset, into);
   }
 
   private int readAlone(long offset, ByteBuffer into) throws IOException {
@@ -73,7 +85,7 @@ final class ParallelRanges extends TransparentWrapper {
     if (elapsed > trialNanos) {
       boolean slow =
           trialWait > elapsed * 0.9 && trialBytes * 1e9 / elapsed < SLOW_BYTES_PER_SECOND;
-      if (slow && size() - offset > worthwhileBytes) {
+      if (slow && !refused && size() - offset > worthwhileBytes) {
         Log.info("Going on with " + CONNECTIONS + " connections");
         file.close();
         for (int i = 0; i < CONNECTIONS; i++) {
@@ -121,7 +133,11 @@ final class ParallelRanges extends TransparentWrapper {
   private void abandon() throws IOException {
     abandoned = true;
     while (!ahead.isEmpty()) {
-      Background.await(ahead.removeFirst().bytes());
+      try {
+        Background.await(ahead.removeFirst().bytes());
+      } catch (Failure ofUnwantedBytes) {
+        // They are asked for again if they are needed.
+      }
     }
     abandoned = false;
     startTrial(System.nanoTime());

@@ -58,6 +58,27 @@ class ParallelRangesTest {
   }
 
   @Test
+  void aServerThatRefusesTheRangesIsReadOverOneConnectionAgain() throws IOException {
+    try (var server = new ImageServer()) {
+      server.answer(
+          exchange -> {
+            if (server.requests().size() == 1) {
+              trickle(exchange);
+            } else if (exchange.header("Range").endsWith("-")) {
+              exchange.file(file);
+            } else {
+              exchange.reply(429, "");
+            }
+          });
+      try (ByteSource source = open(server)) {
+        ByteBuffer all = Memory.allocate(file.length + 1);
+        source.fill(all);
+        assertThat(all.flip().mismatch(ByteBuffer.wrap(file))).isEqualTo(-1);
+      }
+    }
+  }
+
+  @Test
   void aRangeOfAnotherVersionIsRefused() throws IOException {
     try (var server = new ImageServer()) {
       server.answer(
