@@ -3,6 +3,7 @@ package io.decant.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.decant.api.Annotations;
 import io.decant.api.Meta;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
@@ -177,7 +178,16 @@ class SourcesClusterTest {
           "---\n{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataImportCron, metadata: {name: os}, spec: {schedule: '@yearly', managedDataSource: os, template: {spec: {%s, %s}}}}"
               .formatted(byNode, STORAGE));
       Dv polled = new Dv(sandbox, "os-" + Disk.checksum(lab.read("manifest")).substring(0, 12));
+      Dv mistaken =
+          Dv.create(
+              sandbox,
+              "mistaken",
+              byNode + ", " + STORAGE,
+              Dv.NOW,
+              Annotations.IMPORT + "checksum: 'sha256:" + "0".repeat(64) + "'");
+      mistaken.claim().awaitAnnotation(Annotations.REASON, "ChecksumError");
       polled.claim();
+
       assertFilled(byPod, polled);
       assertThat(List.of(byPod, polled))
           .allSatisfy(

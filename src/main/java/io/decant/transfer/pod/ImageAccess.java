@@ -34,7 +34,7 @@ public class ImageAccess {
           List.of(),
           List.of(),
           false,
-          null,
+          image.checksum().orElse(null),
           null,
           member,
           ImageSource.Proxy.NONE);
