@@ -2,6 +2,7 @@ package io.decant.web.admission;
 
 import io.decant.api.Cdi;
 import io.decant.api.CdiConfig;
+import io.decant.api.DataImportCron;
 import io.decant.api.DataVolume;
 import io.decant.api.NodeDrain;
 import io.decant.api.Serialization;
@@ -20,6 +21,7 @@ final class UnknownFields {
       List.of(
           Cdi.class,
           CdiConfig.class,
+          DataImportCron.class,
           DataVolume.class,
           VolumeImportSource.class,
           VolumeMove.class,
