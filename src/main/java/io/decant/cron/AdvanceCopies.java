@@ -3,6 +3,7 @@ package io.decant.cron;
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
 import io.decant.api.Meta;
+import io.decant.api.StorageClasses;
 import io.decant.kube.ApiErrors;
 import io.decant.kube.Topology;
 import io.decant.kube.cache.CacheView;
@@ -29,7 +30,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Has a DataImportCron's newest import copied to the nodes that it names, before any clone asks.
@@ -69,7 +69,7 @@ class AdvanceCopies {
     if (outcome instanceof Outcome.Explained why) {
       pass.condition(CONDITION, false, why.reason(), why.message());
     } else {
-      pass.condition(CONDITION, true, CONDITION, "Every chosen node has the newest import.");
+      pass.condition(CONDITION, true, CONDITION, "Every chosen node has the DataSource's import.");
     }
     // Nodes come, and room is freed, without waking a DataImportCron.
     pass.wakeAt(pass.now().plusSeconds(outcome.is(Reason.IN_PROGRESS) ? 2 : 30));
@@ -111,7 +111,10 @@ class AdvanceCopies {
       return Outcome.done();
     }
     String count =
-        (nodes.size() - missing.size()) + " of " + nodes.size() + " nodes have the newest import.";
+        (nodes.size() - missing.size())
+            + " of "
+            + nodes.size()
+            + " nodes have the DataSource's import.";
     return missing.stream()
         .filter(why -> !Reason.routine(why.reason()))
         .findFirst()
@@ -145,14 +148,7 @@ class AdvanceCopies {
     return caches
         .classes()
         .get(pass.cron().getSpec().template().spec().claim().storageClassName())
-        .or(
-            () ->
-                Stream.of(Annotations.DEFAULT_VIRT_CLASS, Annotations.DEFAULT_CLASS)
-                    .flatMap(
-                        mark ->
-                            caches.classes().list().stream()
-                                .filter(found -> Meta.flag(found, mark)))
-                    .findFirst());
+        .or(() -> StorageClasses.defaultAmong(caches.classes().list(), true));
   }
 
   private static Map<String, String> labels(String selector) {

@@ -5,6 +5,7 @@ import io.decant.api.ClaimSpec;
 import io.decant.api.Claims;
 import io.decant.api.DataVolume;
 import io.decant.api.Meta;
+import io.decant.api.StorageClasses;
 import io.decant.api.StorageProfile;
 import io.decant.protocol.Job;
 import io.decant.reconcile.Halt;
@@ -12,7 +13,6 @@ import io.decant.reconcile.Reason;
 import io.decant.transfer.model.Request;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -32,8 +32,6 @@ record StorageChoice(
     Optional<StorageClass> storageClass,
     List<String> accessModes,
     String volumeMode) {
-
-  private static final String NO_PROVISIONER = "kubernetes.io/no-provisioner";
 
   boolean block() {
     return volumeMode.equals(Claims.BLOCK);
@@ -60,13 +58,9 @@ record StorageChoice(
     Optional<StorageClass> storageClass =
         named != null
             ? classes.stream().filter(candidate -> Meta.name(candidate).equals(named)).findAny()
-            : newest(classes, Annotations.DEFAULT_VIRT_CLASS)
-                .filter(_ -> completing && !archive)
-                .or(() -> newest(classes, Annotations.DEFAULT_CLASS));
+            : StorageClasses.defaultAmong(classes, completing && !archive);
     String className = storageClass.map(Meta::name).orElse(named);
-    // A class that provisions nothing is only a name that claims and volumes share.
-    boolean provisions =
-        storageClass.filter(found -> !NO_PROVISIONER.equals(found.getProvisioner())).isPresent();
+    boolean provisions = storageClass.filter(StorageClasses::provisions).isPresent();
     List<StorageProfile.PropertySet> ofVolumes =
         provisions || className == null ? List.of() : modesOfUnbound(volumes.get(), className);
     if (storageClass.isEmpty() && ofVolumes.isEmpty() && named != null && !named.isEmpty()) {
@@ -120,15 +114,6 @@ record StorageChoice(
                         access ->
                             new StorageProfile.PropertySet(List.of(access), spec.getVolumeMode())))
         .toList();
-  }
-
-  private static Optional<StorageClass> newest(List<StorageClass> classes, String marker) {
-    return classes.stream()
-        .filter(candidate -> Meta.flag(candidate, marker))
-        .min(
-            Comparator.<StorageClass, Instant>comparing(Meta::created)
-                .reversed()
-                .thenComparing(Meta::name));
   }
 
   private static Halt invalid(String message) {

@@ -2,6 +2,7 @@ package io.decant.move;
 
 import io.decant.api.Claims;
 import io.decant.api.Meta;
+import io.decant.api.StorageClasses;
 import io.decant.api.VolumeMove;
 import io.decant.kube.Topology;
 import io.decant.kube.cache.Caches;
@@ -72,7 +73,7 @@ public class MoveValidator implements RequestValidator<VolumeMove> {
                         "There is no storage class \""
                             + className
                             + "\": name another in storageClassName."));
-    if (storageClass.getProvisioner().equals("kubernetes.io/no-provisioner")) {
+    if (!StorageClasses.provisions(storageClass)) {
       throw refusal(
           "The storage class "
               + className

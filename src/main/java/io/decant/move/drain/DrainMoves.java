@@ -101,10 +101,11 @@ class DrainMoves {
 
     /** A claim cannot be used while it waits for its last copy, so moves do not wait in line. */
     private Outcome start(List<PersistentVolumeClaim> group) {
-      if (atWork >= settings.limits().perNode() || TransferControls.of(drain).paused()) {
-        return TransferControls.of(drain).paused()
-            ? Waits.paused(null)
-            : Reason.QUEUED.outcome("Other volumes of the node move first.");
+      if (TransferControls.of(drain).paused()) {
+        return Waits.paused(null);
+      }
+      if (atWork >= settings.limits().perNode()) {
+        return Reason.QUEUED.outcome("Other volumes of the node move first.");
       }
       List<PersistentVolumeClaim> here =
           group.stream()

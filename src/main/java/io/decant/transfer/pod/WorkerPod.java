@@ -26,12 +26,9 @@ import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.api.model.PodSecurityContext;
-import io.fabric8.kubernetes.api.model.PodSecurityContextBuilder;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.ResourceRequirementsBuilder;
-import io.fabric8.kubernetes.api.model.SecurityContextBuilder;
 import io.fabric8.kubernetes.api.model.Toleration;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.VolumeDevice;
@@ -52,9 +49,6 @@ import org.jspecify.annotations.Nullable;
 public final class WorkerPod {
   public static final String CONTAINER = "worker";
 
-  /** The user that KubeVirt opens disks as. */
-  private static final long UID = 107;
-
   static final String RESTART_IN_PLACE = "OnFailure";
   private static final String SOURCE = "source";
   private static final String CERTIFICATES = "trusted-certificates";
@@ -71,7 +65,7 @@ public final class WorkerPod {
   private @Nullable String node;
   private @Nullable String imageToServe;
   private boolean writes;
-  private boolean root;
+  private WorkerPrivileges privileges = WorkerPrivileges.RESTRICTED;
   private boolean spools;
   private boolean restartsInPlace;
 
@@ -237,11 +231,8 @@ public final class WorkerPod {
     return this;
   }
 
-  /**
-   * Root with just the capabilities that copying owners and attributes takes: the baseline profile.
-   */
   public WorkerPod asRoot(boolean wanted) {
-    root = wanted;
+    privileges = wanted ? WorkerPrivileges.BASELINE : WorkerPrivileges.RESTRICTED;
     return this;
   }
 
@@ -270,7 +261,7 @@ public final class WorkerPod {
     spec.setAutomountServiceAccountToken(false);
     spec.setEnableServiceLinks(false);
     spec.setTerminationGracePeriodSeconds(5L);
-    spec.setSecurityContext(identity());
+    spec.setSecurityContext(privileges.ofPod(writes));
     workload
         .pullSecrets()
         .forEach(name -> spec.getImagePullSecrets().add(new LocalObjectReference(name)));
@@ -330,30 +321,8 @@ public final class WorkerPod {
             .withLimits(workload.resources().limits())
             .withRequests(workload.resources().requests())
             .build());
-    container.setSecurityContext(
-        new SecurityContextBuilder()
-            .withAllowPrivilegeEscalation(false)
-            .withReadOnlyRootFilesystem(true)
-            .withNewCapabilities()
-            .withDrop("ALL")
-            .withAdd(
-                root ? List.of("CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "SETFCAP") : List.of())
-            .endCapabilities()
-            .build());
+    container.setSecurityContext(privileges.ofContainer());
     return container;
-  }
-
-  private PodSecurityContext identity() {
-    PodSecurityContextBuilder identity =
-        new PodSecurityContextBuilder()
-            .withRunAsNonRoot(!root)
-            .withRunAsUser(root ? 0 : UID)
-            .withRunAsGroup(root ? 0 : UID)
-            .withNewSeccompProfile(null, "RuntimeDefault");
-    if (writes && !root) {
-      identity.withFsGroup(UID).withFsGroupChangePolicy("OnRootMismatch");
-    }
-    return identity.build();
   }
 
   /** Pins by affinity, since {@code nodeName} would bypass the scheduler's checks. */
