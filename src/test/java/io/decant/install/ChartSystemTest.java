@@ -7,11 +7,13 @@ import io.decant.api.Labels;
 import io.decant.e2e.support.Host;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.apps.DaemonSet;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.rbac.ClusterRole;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,6 +47,21 @@ class ChartSystemTest {
     assertThat(chart).containsKey("PodDisruptionBudget/decant/decant-controller");
     assertThat(chart.get(CONTROLLER).at("/spec/replicas").asInt()).isEqualTo(2);
     assertAgree(chart, "base");
+  }
+
+  @Test
+  void noUserMayTakeAClaimOrDrainANode() {
+    Map<String, JsonNode> chart = helm("");
+    for (String role : List.of("admin", "edit", "view")) {
+      List<String> writable =
+          read(chart, "ClusterRole//cdi.kubevirt.io:" + role, ClusterRole.class).getRules().stream()
+              .filter(rule -> !List.of("get", "list", "watch").containsAll(rule.getVerbs()))
+              .flatMap(rule -> rule.getResources().stream())
+              .toList();
+
+      assertThat(writable).doesNotContain("*", "objecttransfers", "nodedrains");
+      assertThat(writable.contains("volumemoves")).isEqualTo(!role.equals("view"));
+    }
   }
 
   @Test
@@ -114,6 +131,52 @@ class ChartSystemTest {
   }
 
   @Test
+  void noRoleReadsASecretButTheKeys() {
+    List<JsonNode> rules =
+        helm("").entrySet().stream()
+            .filter(object -> object.getKey().matches("(Cluster)?Role/.*"))
+            .flatMap(role -> role.getValue().path("rules").valueStream())
+            .filter(rule -> texts(rule, "apiGroups").anyMatch(List.of("", "*")::contains))
+            .filter(rule -> texts(rule, "resources").anyMatch(List.of("secrets", "*")::contains))
+            .toList();
+
+    assertThat(rules)
+        .map(rule -> texts(rule, "verbs").toList() + " " + texts(rule, "resourceNames").toList())
+        .containsExactlyInAnyOrder("[create] []", "[list, watch, update] [decant-keys]");
+  }
+
+  @Test
+  void theAgentHasNoTokenAndHearsOnlyTheController() {
+    Map<String, JsonNode> chart = helm("");
+    PodSpec agent = read(chart, AGENT, DaemonSet.class).getSpec().getTemplate().getSpec();
+    JsonNode policy = chart.get("NetworkPolicy/decant/decant-agent").path("spec");
+
+    assertThat(agent.getAutomountServiceAccountToken()).isFalse();
+    assertThat(texts(policy, "policyTypes")).containsExactly("Ingress", "Egress");
+    assertThat(policy.has("egress")).isFalse();
+    assertThat(policy.path("ingress").size()).isEqualTo(1);
+    assertThat(policy.at("/ingress/0/from").findValuesAsString("app.kubernetes.io/name"))
+        .containsExactly("decant-controller");
+  }
+
+  @Test
+  void neitherAnUninstallNorGitOpsPrunesADefinitionOrTheNamespace() {
+    List<ObjectMeta> kept =
+        objects(run("kubectl kustomize kubernetes/base")).entrySet().stream()
+            .filter(object -> object.getKey().matches("(CustomResourceDefinition|Namespace)/.*"))
+            .map(object -> YAML.convertValue(object.getValue().path("metadata"), ObjectMeta.class))
+            .toList();
+
+    assertThat(kept).hasSizeGreaterThan(1);
+    for (ObjectMeta metadata : kept) {
+      assertThat(metadata.getLabels()).containsKey("decant.io/keep");
+      assertThat(metadata.getAnnotations())
+          .containsEntry("kustomize.toolkit.fluxcd.io/prune", "disabled")
+          .containsEntry("argocd.argoproj.io/sync-options", "Prune=false,Delete=false");
+    }
+  }
+
+  @Test
   void theChartPassesLintAndHasTheVersionOfTheBuild() throws IOException {
     run("helm lint --strict kubernetes");
 
@@ -156,6 +219,10 @@ class ChartSystemTest {
       }
     }
     return objects;
+  }
+
+  private static Stream<String> texts(JsonNode object, String field) {
+    return object.path(field).valueStream().map(JsonNode::asString);
   }
 
   private static <T> T read(Map<String, JsonNode> objects, String id, Class<T> kind) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.decant.api.Key;
 import io.decant.security.pki.Signer;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Random;
 import java.util.UUID;
@@ -27,6 +28,17 @@ class UploadTokenTest {
         .hasMessageContaining("expired");
     assertThatThrownBy(() -> UploadToken.read(token, new Signer(new byte[] {2}), NOW))
         .isInstanceOf(Refused.class);
+  }
+
+  @Test
+  void anExpiredTokenContinuesItsTusUploadForADay() {
+    String token = ticket.token(signer);
+    var upload = new TusUpload(UUID.randomUUID().toString(), 1, NOW, null);
+    Instant last = NOW.plus(Duration.ofHours(24));
+
+    assertThat(UploadToken.read(token, signer, upload.tokenTime(last))).isEqualTo(ticket);
+    assertThatThrownBy(() -> UploadToken.read(token, signer, upload.tokenTime(last.plusSeconds(1))))
+        .hasMessageContaining("expired");
   }
 
   @Test

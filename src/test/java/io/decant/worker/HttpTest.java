@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.protocol.ImageSource;
 import io.decant.protocol.Target;
+import io.decant.worker.source.Companion;
+import io.decant.worker.status.Progress;
 import io.decant.worker.support.ImageServer;
 import io.decant.worker.support.ImageSourceBuilder;
 import io.decant.worker.support.Stores;
@@ -204,6 +206,25 @@ class HttpTest {
   }
 
   @Test
+  void aListOfChecksumsGetsCredentialsOnlyAtTheImagesOrigin() throws IOException {
+    server.answer(exchange -> exchange.reply(200, "sums"));
+    try (var other = new ImageServer().answer(exchange -> exchange.reply(200, "sums"))) {
+      ImageSource image =
+          http(server.url("/image"))
+              .header("X-Plain: one")
+              .credentials(fixture.mount("login", "accessKeyId", "user", "secretKey", "secret"))
+              .build();
+      Companion.read(server.url("/SUMS"), image, WorkerFixture.HASTY, new Progress());
+      Companion.read(other.url("/SUMS"), image, WorkerFixture.HASTY, new Progress());
+
+      Function<ImageServer.Exchange, String> secrets =
+          each -> each.header("X-Plain") + each.header("Authorization");
+      assertThat(server.requests()).map(secrets).containsOnly("oneBasic " + Stores.Registry.LOGIN);
+      assertThat(other.requests()).map(secrets).containsOnly("");
+    }
+  }
+
+  @Test
   void unusableCredentialsNeverMeanAnAnonymousRequest() {
     fixture
         .load(http(server.url("/")).credentials(fixture.mount("login", "accessKeyId", "user")))
@@ -272,6 +293,21 @@ class HttpTest {
                       fixture.mount("login", "accessKeyId", "user", "secretKey", "secret")))
           .holds(disk);
       assertThat(proxy.requests()).hasSizeGreaterThan(before);
+    }
+  }
+
+  @Test
+  void aRegistrysPasswordNeverGoesToATokenServiceInTheClear() throws IOException {
+    TestAuthority authority = TestAuthority.create(fixture, "ours", "127.0.0.1");
+    try (var origin = new ImageServer("127.0.0.1", authority)) {
+      origin.answer(new Stores.Registry(server));
+      ImageSourceBuilder image =
+          new ImageSourceBuilder(ImageSource.Kind.REGISTRY, "docker://" + origin.host() + "/os")
+              .trusting(authority.trusted())
+              .credentials(fixture.mount("login", "accessKeyId", "user", "secretKey", "secret"));
+
+      fixture.load(image).willRetry("TlsError", "does not use HTTPS");
+      assertThat(server.requests()).isEmpty();
     }
   }
 

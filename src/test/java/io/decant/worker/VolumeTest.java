@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.protocol.ImageSource;
 import io.decant.protocol.Target;
+import io.decant.protocol.UploadWire;
 import io.decant.worker.support.ImageSourceBuilder;
+import io.decant.worker.support.TransferRunner;
 import io.decant.worker.support.WorkerFixture;
+import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -125,6 +128,21 @@ class VolumeTest {
     Path root = fixture.unpack("archive").succeeded().root();
     assertThat(fixture.sh("cat canary $1/x; stat -c %a $1/x", root.toString()))
         .isEqualTo("safe\nnew\n755");
+  }
+
+  @Test
+  void anArchiveCannotMakeADevice() {
+    fixture.sh("tar -C /dev -cf archive null");
+
+    fixture.unpack("archive").failed("UnsupportedFormat", "is a device");
+  }
+
+  @Test
+  void onlyTheClaimsPasswordUploadsToIt() throws IOException {
+    Path disk = fixture.disk("disk", 1);
+    String wrong = "q".repeat(UploadWire.PASSWORD_BYTES);
+
+    new TransferRunner(fixture).upload(fixture.read("disk"), fixture.volume(), wrong).holds(disk);
   }
 
   @Test

@@ -80,6 +80,9 @@ class CronClusterTest {
         .isEqualTo("sha256:" + first.checksum());
     assertThat(Meta.labels(cron.dataSource()))
         .containsEntry("instancetype.kubevirt.io/default-preference", "linux");
+    sandbox.create(
+        "---\n{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataVolume, metadata: {name: foreign, labels: {%s: os}, annotations: {%s: forged}}, spec: {source: {blank: {}}, %s}}"
+            .formatted(DataImportCron.LABEL, Annotations.IMPORT_OF, LOCAL));
     TestStorage held = TestStorage.in(sandbox);
     held.hold(TestStorage.Operation.PROVISION);
     Dv reader = Dv.create(sandbox, "reader", cron.asSource() + Dv.storage(held.name(), "32Mi"));
@@ -107,6 +110,7 @@ class CronClusterTest {
     held.allow(TestStorage.Operation.PROVISION);
     first.assertIn(reader.awaitFilled());
     Await.until("the old claim to go", () -> new Claim(sandbox, old, false).get() == null);
+    assertThat(cron.dataVolumes()).as("a label makes nothing an import").contains("foreign");
 
     cron.resource().delete();
     second.assertIn(new Claim(sandbox, latest, false));
@@ -225,6 +229,11 @@ class CronClusterTest {
     Claim source = storage.claim(golden, "base").create();
     first.writeTo(source);
     var user = sandbox.user("tenant", may(Cdi.GROUP, "dataimportcrons", "create"));
+    String secret = "source: {http: {url: 'http://tenant.invalid/', secretRef: login}}, " + LOCAL;
+    Await.asserted(
+        () ->
+            assertThatThrownBy(() -> Cron.createAs(user.client(), sandbox, "os", secret, SELDOM))
+                .hasMessageContaining("may not use the secret"));
     String template = Dv.fromClaim(source) + Dv.storage(storage.name(), "64Mi");
     Runnable create =
         () -> Cron.createAs(user.client(), sandbox, "os", template, "schedule: '@every 5s'");

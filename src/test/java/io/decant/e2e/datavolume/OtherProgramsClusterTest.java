@@ -77,6 +77,26 @@ class OtherProgramsClusterTest {
   }
 
   @Test
+  void aCloneSourcerMayCloneAndAViewerMayNot() {
+    Kubectl.output(
+        """
+        kubectl -n $1 create rolebinding viewer --clusterrole cdi.kubevirt.io:view --user viewer
+        kubectl -n $1 create rolebinding cloner --clusterrole cdi.kubevirt.io:clone-sourcer --user cloner
+        """,
+        sandbox.namespace());
+    String ask =
+        """
+        kubectl -n $1 auth can-i list datavolumes --as viewer || true
+        for user in viewer cloner; do kubectl -n $1 auth can-i create datavolumes --subresource source --as $user || true; done
+        """;
+
+    Await.asserted(
+        () ->
+            assertThat(Kubectl.output(ask, sandbox.namespace()).lines())
+                .containsExactly("yes", "no", "yes"));
+  }
+
+  @Test
   void anEditorAppliesAnUploadTokenRequest() {
     sandbox.claim("disk").annotate(Annotations.UPLOAD_TARGET, "").create();
     assertThat(

@@ -122,6 +122,8 @@ class MoveClusterTest {
                 "claimName: ' Data', nodeName: " + Cluster.nodeB()));
     new Move(sandbox, "away").await("Succeeded");
 
+    PersistentVolume retained = claim.awaitBound();
+    setPolicy(retained, "Retain");
     Move reclass =
         Move.create(sandbox, "reclass", "claimName: data, storageClassName: decant-image");
     reclass.awaitReason("ErrExceededQuota");
@@ -152,7 +154,20 @@ class MoveClusterTest {
                   .map(item -> item.path("name").asString() + " " + item.path("state").asString()))
           .containsExactly("volumemove:away Succeeded", "volumemove:reclass Succeeded");
     }
-    reclass.awaitNoLeftovers(1);
+    reclass.awaitNoLeftovers(2);
+    assertThat(NodeAgent.of(retained).folders(Meta.name(retained))).hasSize(1);
+    assertThat(sandbox.volumes())
+        .extracting(volume -> volume.getSpec().getPersistentVolumeReclaimPolicy())
+        .containsOnly("Retain");
+    sandbox.volumes().forEach(volume -> setPolicy(volume, "Delete"));
+  }
+
+  private static void setPolicy(PersistentVolume volume, String policy) {
+    Cluster.admin()
+        .persistentVolumes()
+        .withName(Meta.name(volume))
+        .unlock()
+        .accept(now -> now.getSpec().setPersistentVolumeReclaimPolicy(policy));
   }
 
   @Test

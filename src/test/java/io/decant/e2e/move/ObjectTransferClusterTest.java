@@ -57,12 +57,19 @@ class ObjectTransferClusterTest {
     try (var user = to.shell().mount(arrived).start()) {
       back =
           transfer(
-              to, "kind: PersistentVolumeClaim, name: renamed", "namespace: " + from.namespace());
+              to,
+              "kind: PersistentVolumeClaim, name: renamed, requiredAnnotations: {may: leave}",
+              "namespace: " + from.namespace());
+      Await.until(
+          "the refusal",
+          () -> String.valueOf(back.require().status()).contains("requiredAnnotations"));
+      arrived.annotate("may", "leave");
       Await.until("the wait", () -> String.valueOf(back.require().status()).contains(user.name()));
     }
     Await.until("the way back", back::require, ObjectTransfer::complete);
     var returned = new Claim(from, "renamed", false);
     disk.assertIn(returned);
+    assertThat(returned.get().getMetadata().getOwnerReferences()).isEmpty();
     assertThat(Meta.uid(returned.awaitBound())).isEqualTo(volume);
     assertThat(returned.awaitBound().getSpec().getPersistentVolumeReclaimPolicy())
         .isEqualTo("Delete");

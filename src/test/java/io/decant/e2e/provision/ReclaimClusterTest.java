@@ -81,10 +81,12 @@ class ReclaimClusterTest {
         .contains(sandbox.namespace() + "/data");
     assertThat(data(volume)).isEqualTo("precious");
 
+    PersistentVolume bound = withData(sandbox.claim("bound").on(agent.node()).create());
+    String names = Meta.name(bound) + ", " + name;
     var node = Cluster.admin().nodes().withName(agent.node());
-    node.unlock()
-        .accept(now -> now.getMetadata().getAnnotations().put(DISCARD, "pvc-other, " + name));
+    node.unlock().accept(now -> now.getMetadata().getAnnotations().put(DISCARD, names));
     Await.until("the storage to go", () -> agent.folders(name).isEmpty());
+    assertThat(data(bound)).as("a volume that has its claim").isEqualTo("precious");
     node.unlock().accept(now -> now.getMetadata().getAnnotations().remove(DISCARD));
   }
 

@@ -124,6 +124,9 @@ class AdministrationClusterTest {
           .allSatisfy(
               spec -> {
                 assertThat(spec.getNodeName()).isEqualTo(Cluster.nodeB());
+                assertThat(spec.getAutomountServiceAccountToken()).isFalse();
+                assertThat(spec.getContainers())
+                    .allMatch(each -> each.getSecurityContext().getReadOnlyRootFilesystem());
                 assertThat(spec.getPriority()).isEqualTo(7);
                 assertThat(spec.getNodeSelector()).containsEntry("kubernetes.io/os", "linux");
                 assertThat(spec.getTolerations())

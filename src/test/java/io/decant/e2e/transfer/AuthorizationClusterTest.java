@@ -24,6 +24,7 @@ import io.decant.e2e.support.History;
 import io.decant.e2e.support.Leaks;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
+import io.decant.kube.Pods;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -130,6 +131,8 @@ class AuthorizationClusterTest {
       assertThat(pods.temporaries())
           .hasSize(3)
           .allMatch(pod -> pod.getSpec().getServiceAccountName().equals("default"));
+      assertThat(pods.temporaries())
+          .noneMatch(pod -> Pods.canWrite(pod, source.name()), "can write the source");
       assertThat(Stream.concat(pods.temporaries().stream(), claims.temporaries().stream()))
           .noneMatch(
               object -> (Meta.annotations(object) + " " + Meta.labels(object)).contains("tenant"));
@@ -142,6 +145,9 @@ class AuthorizationClusterTest {
     golden.grant(user, may("", "pods", "create"));
 
     assertRefused(() -> copying(tenant.claim("claim"), source).createAs(user.client()));
+    String snapshot =
+        "source: {snapshot: {namespace: %s, name: frozen}}, ".formatted(golden.namespace());
+    assertRefused(() -> Dv.createAs(user.client(), tenant, "restored", snapshot + LOCAL));
     Dv.createAs(user.client(), tenant, "volume", Dv.fromClaim(source) + LOCAL, Dv.NOW)
         .awaitFilled();
   }

@@ -163,6 +163,8 @@ class OutageClusterTest {
 
     Cluster.withoutController(
         () -> {
+          // The webhook fails closed, so this shows that an ordinary claim does not reach it.
+          assertThat(sandbox.claim("ordinary").create().get()).isNotNull();
           for (Dv volume : volumes) {
             volume
                 .resource()

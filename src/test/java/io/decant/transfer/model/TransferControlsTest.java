@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -39,5 +40,22 @@ class TransferControlsTest {
     assertThat(TransferControls.of(claim).bytesPerSecond())
         .isEqualTo(Optional.ofNullable(expected));
     assertThat(text.strip().matches(policy)).isEqualTo(expected != null);
+  }
+
+  @Test
+  void aLimitOverridesItsOwnersAndEitherMayPause() {
+    var owner =
+        new PersistentVolumeClaimBuilder()
+            .withNewMetadata()
+            .addToAnnotations(Annotations.RATE_LIMIT, "1Mi")
+            .addToAnnotations(Annotations.PAUSED, "true")
+            .endMetadata()
+            .build();
+    Optional<Long> none = Optional.of(TransferControls.UNLIMITED);
+
+    assertThat(new TransferControls(false, none).or(Optional.of(owner)))
+        .isEqualTo(new TransferControls(true, none));
+    assertThat(new TransferControls(false, Optional.empty()).or(Optional.of(owner)))
+        .isEqualTo(new TransferControls(true, Optional.of(1L << 20)));
   }
 }

@@ -66,8 +66,12 @@ public final class TransferRunner {
     return received.join();
   }
 
-  /** Plays the upload proxy. The worker must end, with the verdict that it gave its client. */
-  public WorkerFixture.Result upload(byte[] file, Target target) throws IOException {
+  /**
+   * Plays the upload proxy. The worker must end, with the verdict that it gave its client. Before
+   * that, it must hang up on each of the {@code wrongPasswords}.
+   */
+  public WorkerFixture.Result upload(byte[] file, Target target, String... wrongPasswords)
+      throws IOException {
     int port = Daemon.freePort();
     TestAuthority authority = TestAuthority.create(fixture, "upload-" + port, "127.0.0.1");
     String keys = authority.directory();
@@ -76,6 +80,12 @@ public final class TransferRunner {
         listen(new Job.Upload(Job.Content.DISK, null, target, port, keys, false), target, port);
     if (ended.isDone()) {
       return ended.join();
+    }
+    for (String password : wrongPasswords) {
+      try (Socket socket = trusting(authority).getSocketFactory().createSocket("127.0.0.1", port)) {
+        socket.getOutputStream().write((password + "\0".repeat(2 * Long.BYTES)).getBytes(UTF_8));
+        assertThat(answerOn(socket)).as("the answer to a wrong password").isEqualTo(-1);
+      }
     }
     String verdict;
     try (Socket socket = trusting(authority).getSocketFactory().createSocket("127.0.0.1", port)) {
@@ -93,6 +103,14 @@ public final class TransferRunner {
     WorkerFixture.Result result = ended.orTimeout(30, TimeUnit.SECONDS).join();
     assertThat(Wire.report(verdict).orElseThrow().reason()).isEqualTo(result.report().reason());
     return result;
+  }
+
+  private static int answerOn(Socket socket) {
+    try {
+      return socket.getInputStream().read();
+    } catch (IOException hungUp) {
+      return -1;
+    }
   }
 
   private CompletableFuture<WorkerFixture.Result> listen(Job job, Target target, int port) {
