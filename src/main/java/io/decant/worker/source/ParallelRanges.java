@@ -84,7 +84,7 @@ final class ParallelRanges extends TransparentWrapper {
     long elapsed = now - trialStart;
     if (elapsed > trialNanos) {
       boolean slow =
-          trialWait > elapsed * 0.9 && trialBytes * 1e9 / elapsed < SLOW_BYTES_PER_SECOND;
+          trialWait > elapsed * 0.7 && trialBytes * 1e9 / elapsed < SLOW_BYTES_PER_SECOND;
       if (slow && !refused && size() - offset > worthwhileBytes) {
         Log.info("Going on with " + CONNECTIONS + " connections");
         file.close();
