@@ -4,6 +4,7 @@ import io.decant.worker.io.Background;
 import io.decant.worker.io.ByteSource;
 import io.decant.worker.io.TransparentWrapper;
 import io.decant.worker.os.Memory;
+import io.decant.worker.os.RunnableTime;
 import io.decant.worker.status.Failure;
 import io.decant.worker.status.Log;
 import java.io.IOException;
@@ -30,6 +31,7 @@ final class ParallelRanges extends TransparentWrapper {
   private final ExecutorService threads = Background.threads("range", CONNECTIONS);
   private final ArrayDeque<Range> ahead = new ArrayDeque<>();
   private long trialStart = System.nanoTime();
+  private long runnableAtStart = RunnableTime.ofThisThread();
   private long trialWait;
   private long trialBytes;
   private boolean refused;
@@ -83,8 +85,10 @@ final class ParallelRanges extends TransparentWrapper {
     trialBytes += count;
     long elapsed = now - trialStart;
     if (elapsed > trialNanos) {
+      // More connections do not help a reader that is decrypting, or waiting for a processor.
+      long onNetwork = trialWait - (RunnableTime.ofThisThread() - runnableAtStart);
       boolean slow =
-          trialWait > elapsed * 0.7 && trialBytes * 1e9 / elapsed < SLOW_BYTES_PER_SECOND;
+          onNetwork > elapsed * 0.4 && trialBytes * 1e9 / elapsed < SLOW_BYTES_PER_SECOND;
       if (slow && !refused && size() - offset > worthwhileBytes) {
         Log.info("Going on with " + CONNECTIONS + " connections");
         file.close();
@@ -99,6 +103,7 @@ final class ParallelRanges extends TransparentWrapper {
 
   private void startTrial(long now) {
     trialStart = now;
+    runnableAtStart = RunnableTime.ofThisThread();
     trialWait = 0;
     trialBytes = 0;
   }
