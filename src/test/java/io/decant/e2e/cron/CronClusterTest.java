@@ -21,6 +21,7 @@ import io.decant.e2e.support.ControllerHttp;
 import io.decant.e2e.support.Disk;
 import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.FileServer;
+import io.decant.e2e.support.Kubectl;
 import io.decant.e2e.support.NodeAgent;
 import io.decant.e2e.support.NodeCopyClaims;
 import io.decant.e2e.support.OnCluster;
@@ -107,14 +108,26 @@ class CronClusterTest {
         .isAfter(Instant.parse(new Claim(sandbox, old, false).annotation(Annotations.LAST_USE)));
     sandbox.awaitEvent("os", "ImportInUse");
     assertThat(cron.dataVolumes()).contains(old, latest);
+    sandbox.create(
+        "---\n{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataSource, metadata: {name: other}, spec: {source: {pvc: {name: %s, namespace: %s}}}}"
+            .formatted(old, sandbox.namespace()));
     held.allow(TestStorage.Operation.PROVISION);
     first.assertIn(reader.awaitFilled());
+    awaitKeptFor("DataSource");
+    Kubectl.output("kubectl -n $1 delete datasource other", sandbox.namespace());
     Await.until("the old claim to go", () -> new Claim(sandbox, old, false).get() == null);
     assertThat(cron.dataVolumes()).as("a label makes nothing an import").contains("foreign");
 
     cron.resource().delete();
     second.assertIn(new Claim(sandbox, latest, false));
     assertThat(cron.dataSource()).as("retained by default").isNotNull();
+  }
+
+  private void awaitKeptFor(String kind) {
+    Await.asserted(
+        () ->
+            assertThat(Kubectl.output("kubectl -n $1 get events", sandbox.namespace()))
+                .contains("stays while a " + kind + " uses it"));
   }
 
   @Test
