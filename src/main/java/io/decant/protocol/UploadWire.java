@@ -3,7 +3,8 @@ package io.decant.protocol;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the upload proxy and a worker say to each other over TLS. Numbers are big-endian.
+ * What the upload proxy and a worker say to each other over TLS. Numbers are big-endian. The JDK's
+ * HTTPS client and server take a second longer for each upload (docs/reference/performance.md).
  *
  * <ol>
  *   <li>The proxy: the password, the file's exact size, and an estimate of it. Each size is 8

@@ -12,7 +12,8 @@ import java.time.Duration;
 
 /**
  * TLS 1.3 with a pre-shared key and an ephemeral key exchange, by OpenSSL: the JDK has no external
- * pre-shared keys, and its cipher is slow until it has been compiled. One thread at a time.
+ * pre-shared keys, and its sockets take a second longer for each copy
+ * (docs/reference/performance.md). One thread at a time.
  */
 public final class TlsSession implements AutoCloseable {
   private static final int SET_MIN_VERSION = 123;
