@@ -13,6 +13,7 @@ import io.decant.e2e.support.Dv;
 import io.decant.e2e.support.Kubectl;
 import io.decant.e2e.support.OnCluster;
 import io.decant.e2e.support.Sandbox;
+import io.decant.e2e.support.Transfers;
 import io.decant.worker.support.ImageServer;
 import io.decant.worker.support.RealRegistry;
 import io.decant.worker.support.Stores;
@@ -178,14 +179,13 @@ class SourcesClusterTest {
           "---\n{apiVersion: cdi.kubevirt.io/v1beta1, kind: DataImportCron, metadata: {name: os}, spec: {schedule: '@yearly', managedDataSource: os, template: {spec: {%s, %s}}}}"
               .formatted(byNode, STORAGE));
       Dv polled = new Dv(sandbox, "os-" + Disk.checksum(lab.read("manifest")).substring(0, 12));
-      Dv mistaken =
-          Dv.create(
-              sandbox,
-              "mistaken",
-              byNode + ", " + STORAGE,
-              Dv.NOW,
-              Annotations.IMPORT + "checksum: 'sha256:" + "0".repeat(64) + "'");
-      mistaken.claim().awaitAnnotation(Annotations.REASON, "ChecksumError");
+      Transfers.importing(
+              sandbox.claim("mistaken").on(Cluster.nodeA()), "docker://localhost:" + port + "/os:1")
+          .annotate(Annotations.IMPORT + "source", "registry")
+          .annotate(Annotations.IMPORT + "registryImportMethod", "node")
+          .annotate(Annotations.IMPORT + "checksum", "sha256:" + "0".repeat(64))
+          .create()
+          .awaitAnnotation(Annotations.REASON, "ChecksumError");
       polled.claim();
 
       assertFilled(byPod, polled);

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 import io.fabric8.kubernetes.api.model.rbac.PolicyRule;
 import io.fabric8.kubernetes.api.model.rbac.PolicyRuleBuilder;
@@ -15,6 +16,7 @@ import io.fabric8.kubernetes.api.model.rbac.RoleBuilder;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClassBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.Watch;
 import java.time.Duration;
 import java.util.List;
@@ -62,6 +64,24 @@ public final class Sandbox implements AutoCloseable {
         .withName(namespace)
         .unlock()
         .edit(now -> now.edit().editMetadata().addToLabels(ENFORCE, profile).endMetadata().build());
+    // Admission reads the label from a cache.
+    Await.until("the profile " + profile, () -> refusesRoot() == profile.equals("restricted"));
+  }
+
+  private boolean refusesRoot() {
+    Pod pod =
+        new PodBuilder()
+            .withNewMetadata()
+            .withName("root")
+            .endMetadata()
+            .withSpec(shell().asRoot().spec("true"))
+            .build();
+    try {
+      admin.pods().inNamespace(namespace).resource(pod).dryRun().create();
+      return false;
+    } catch (KubernetesClientException refusal) {
+      return String.valueOf(refusal.getMessage()).contains("violates PodSecurity");
+    }
   }
 
   public Claim.Builder claim(String name) {
