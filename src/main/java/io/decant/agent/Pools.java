@@ -57,6 +57,7 @@ final class Pools {
     Failure failure = failures.get(name);
     if (failure == null || failure.at().plus(RETRY_AFTER).isBefore(Instant.now())) {
       try {
+        requireItsDisk(folder);
         return Pool.open(folder, devices);
       } catch (IOException fault) {
         String message = "Pool " + name + " cannot be opened: " + fault.getMessage();
@@ -68,6 +69,26 @@ final class Pools {
       }
     }
     throw new Refusal(Result.NO_ROOM, failure.message());
+  }
+
+  /** Volumes that were made in a bare mount point would be hidden once its disk is back. */
+  private void requireItsDisk(Path folder) throws IOException {
+    Path marker = root.resolve(folder.getFileName() + ".mounted");
+    boolean mounted =
+        !Files.getAttribute(folder, "unix:dev").equals(Files.getAttribute(root, "unix:dev"));
+    if (Files.exists(marker, NOFOLLOW_LINKS)) {
+      if (!mounted) {
+        throw new IOException(
+            "its disk is not mounted. Mount it, or delete " + marker + " to do without it.");
+      }
+    } else if (mounted) {
+      try {
+        Files.createFile(marker);
+      } catch (IOException fault) {
+        // The disk below may be full, which must not cost a sound pool.
+        System.err.println("Cannot write " + fault.getMessage());
+      }
+    }
   }
 
   /** Those that can be used. */
