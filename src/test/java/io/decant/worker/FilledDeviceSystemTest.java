@@ -98,6 +98,16 @@ class FilledDeviceSystemTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"ONE_POD", "TWO_PODS"})
+  void filesThatADeviceCannotTakeDrawAWarning(Way way) throws IOException {
+    fixture.sh("mkdir source/lost+found");
+    assertThat(fill(way).succeeded().report().reason()).isEmpty();
+
+    fixture.sh("echo state >source/nvram");
+    assertThat(fill(way).succeeded().report().reason()).isEqualTo("FilesNotCopied");
+  }
+
   @Test
   void anEqualImageMustStillMeetItsChecksum() throws IOException {
     fill(Way.RAW).succeeded();

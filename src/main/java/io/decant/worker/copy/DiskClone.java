@@ -24,6 +24,13 @@ final class DiskClone implements DiskOutput, Closeable {
       throw Failure.permanent(
           "NoDisk", "the source has no file " + Volume.DISK_FILE + " to copy to a Block volume");
     }
+    if (!offer.onlyDisk()) {
+      progress.warn(
+          "FilesNotCopied",
+          "The source has files beside "
+              + Volume.DISK_FILE
+              + ", which a Block volume cannot take.");
+    }
     this.disk = Disk.forClone(target);
     this.offer = offer;
     this.progress = progress;
