@@ -69,11 +69,7 @@ public record ProvisioningRequest(
 
   /** The claim's volume, were it on that node. */
   PersistentVolume volumeOn(Node node) {
-    String reclaimPolicy =
-        storageClass
-            .filter(_ -> !byAnnotation())
-            .map(StorageClass::getReclaimPolicy)
-            .orElse("Delete");
+    String reclaimPolicy = storageClass.map(StorageClass::getReclaimPolicy).orElse("Delete");
     return new PersistentVolumeBuilder()
         .withNewMetadata()
         .withName(LocalVolume.nameFor(claim))

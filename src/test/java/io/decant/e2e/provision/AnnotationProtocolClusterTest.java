@@ -69,6 +69,23 @@ class AnnotationProtocolClusterTest {
   }
 
   @Test
+  void aClassThatRetainsItsVolumesRetainsTheseToo() {
+    String retaining = sandbox.localClass(Map.of(), wanted -> wanted.setReclaimPolicy("Retain"));
+    PersistentVolume volume =
+        sandbox
+            .claim("old")
+            .storageClass(retaining)
+            .annotate(CLASS, "")
+            .on(Cluster.nodeA())
+            .create()
+            .awaitBound();
+
+    assertThat(volume.getSpec().getPersistentVolumeReclaimPolicy()).isEqualTo("Retain");
+    Volumes.edit(
+        Meta.name(volume), now -> now.getSpec().setPersistentVolumeReclaimPolicy("Delete"));
+  }
+
+  @Test
   void aFailureIsShownOnTheVolumeWhichStaysUnmountableUntilARetryWorks() {
     var agent = new NodeAgent(Cluster.nodeA());
     String pool = sandbox.namespace();
