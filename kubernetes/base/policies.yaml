@@ -34,6 +34,39 @@ spec:
       matchLabels: {decant.io/handover: "true"}
     parameterNotFoundAction: Allow
 ---
+# Such a request also retains the volume, and puts its own reclaim policy back in the end. Meanwhile
+# Delete could lose the data, and Retain, a write that changes nothing, would be undone unnoticed.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: decant-held-volumes
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    objectSelector:
+      matchLabels: {decant.io/handover: "true"}
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [UPDATE]
+        resources: [persistentvolumes]
+  validations:
+    - expression: >-
+        request.userInfo.username == 'system:serviceaccount:decant:decant-controller' ||
+        !object.metadata.?labels[?'decant.io/handover'].hasValue() ||
+        (object.spec.persistentVolumeReclaimPolicy == 'Retain' && object != oldObject)
+      messageExpression: >-
+        object.metadata.annotations['decant.io/handoverFor'] + ' holds this volume. Set its reclaim policy once that has ended'
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: decant-held-volumes
+spec:
+  policyName: decant-held-volumes
+  validationActions: [Deny]
+---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

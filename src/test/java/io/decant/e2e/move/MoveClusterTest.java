@@ -24,6 +24,8 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -166,8 +168,9 @@ class MoveClusterTest {
     Cluster.admin()
         .persistentVolumes()
         .withName(Meta.name(volume))
-        .unlock()
-        .accept(now -> now.getSpec().setPersistentVolumeReclaimPolicy(policy));
+        .patch(
+            PatchContext.of(PatchType.JSON_MERGE),
+            "{\"spec\": {\"persistentVolumeReclaimPolicy\": \"%s\"}}".formatted(policy));
   }
 
   @Test
@@ -197,6 +200,11 @@ class MoveClusterTest {
     assertThatThrownBy(
             () -> Move.create(sandbox, "second", "claimName: data, storageClassName: decant"))
         .hasMessageContaining("slow is moving the claim");
+    // The volume is retained for the move, so neither policy would mean what it says.
+    for (String policy : List.of("Retain", "Delete")) {
+      assertThatThrownBy(() -> setPolicy(volume, policy))
+          .hasMessageContaining("slow holds this volume");
+    }
     Pod early = sandbox.shell().mount(claim).submit(script);
     sandbox.awaitEvent(Meta.name(early), "FailedScheduling");
 
