@@ -42,7 +42,7 @@ import java.util.stream.Stream;
 @ApplicationScoped
 public class PoolSweeper implements Reconciler {
   /** On a Node: the names of set-aside volumes that its administrator wants deleted. */
-  static final String DISCARD = "decant.io/discardVolumes";
+  public static final String DISCARD = "decant.io/discardVolumes";
 
   private static final Duration PERIOD = Duration.ofMinutes(1);
 

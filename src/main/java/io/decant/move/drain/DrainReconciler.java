@@ -12,6 +12,7 @@ import io.decant.kube.write.Patch;
 import io.decant.kube.write.Writes;
 import io.decant.local.snapshot.SnapshotHandle;
 import io.decant.move.handover.HeldVolume;
+import io.decant.provision.Agents;
 import io.decant.provision.LocalVolume;
 import io.decant.reconcile.Outcome;
 import io.decant.reconcile.Reason;
@@ -47,6 +48,7 @@ public class DrainReconciler implements Reconciler {
   private final Caches caches;
   private final CustomResourceCaches resources;
   private final DrainMoves moves;
+  private final SetAsideStorage setAside;
   private final Settings settings;
   private final Writes writes;
 
@@ -56,12 +58,14 @@ public class DrainReconciler implements Reconciler {
       Caches caches,
       CustomResourceCaches resources,
       DrainMoves moves,
+      SetAsideStorage setAside,
       Settings settings,
       Writes writes) {
     this.queue = queue;
     this.caches = caches;
     this.resources = resources;
     this.moves = moves;
+    this.setAside = setAside;
     this.settings = settings;
     this.writes = writes;
   }
@@ -89,24 +93,31 @@ public class DrainReconciler implements Reconciler {
       return Outcome.done();
     }
     Optional<Outcome.Explained> outage = outageOf(drain.node());
+    boolean unknown = outage.isEmpty() && !setAside.isKnown(drain.node());
     DrainMoves.Round round = moves.begin(drain);
     List<NodeDrain.Remaining> remaining =
-        Stream.concat(
+        Stream.of(
                 volumesOn(drain.node(), caches).stream()
                     .flatMap(volume -> remaining(volume, outage, round).stream()),
-                snapshotsOn(drain.node(), outage))
+                snapshotsOn(drain.node(), outage),
+                setAside.on(drain.node()))
+            .flatMap(part -> part)
             .toList();
+    boolean empty = remaining.isEmpty() && !unknown;
     Outcome.Explained why =
-        outage.orElse(
-            Reason.IN_PROGRESS.outcome("The list in status.remaining says what is left, and why."));
+        unknown
+            ? Agents.unavailable(drain.node())
+            : outage.orElse(
+                Reason.IN_PROGRESS.outcome(
+                    "The list in status.remaining says what is left, and why."));
     List<Condition> before = drain.status().conditions();
     var status =
         new NodeDrain.Status(
-            remaining.isEmpty() ? SUCCEEDED : "Running",
+            empty ? SUCCEEDED : "Running",
             (long) remaining.size(),
             remaining.stream().limit(MOST_LISTED).toList(),
             List.of(
-                remaining.isEmpty()
+                empty
                     ? Condition.of(
                         before,
                         Condition.COMPLETE,
@@ -116,9 +127,7 @@ public class DrainReconciler implements Reconciler {
                     : Condition.of(
                         before, Condition.COMPLETE, false, why.reason(), why.message())));
     writes.patchStatus(drain, new Patch().change(drain.getStatus(), status, "status"));
-    return remaining.isEmpty()
-        ? Outcome.done()
-        : Reason.SCHEDULED.outcome("Volumes are left.", PERIOD);
+    return empty ? Outcome.done() : Reason.SCHEDULED.outcome("Volumes are left.", PERIOD);
   }
 
   private Optional<Outcome.Explained> outageOf(String name) {

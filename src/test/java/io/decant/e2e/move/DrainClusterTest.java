@@ -3,6 +3,7 @@ package io.decant.e2e.move;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.decant.api.Key;
+import io.decant.api.Meta;
 import io.decant.api.NodeDrain;
 import io.decant.e2e.support.Await;
 import io.decant.e2e.support.Claim;
@@ -39,6 +40,7 @@ class DrainClusterTest {
     for (String name : List.of("data-db-0", "log-db-0")) {
       sandbox.claim(name).on(node).create();
     }
+    String setAside = setAside(sandbox);
     sandbox.create(statefulSet(sandbox));
     var database = Cluster.admin().pods().inNamespace(sandbox.namespace()).withName("db-0");
     Shell.Session pinned = sandbox.shell().on(node).mount(kept).start();
@@ -59,7 +61,8 @@ class DrainClusterTest {
                   .containsOnly(
                       Map.entry("data-db-0", "ClaimInUse"),
                       Map.entry("log-db-0", "ClaimInUse"),
-                      Map.entry("kept", "NoSuitableNode")));
+                      Map.entry("kept", "NoSuitableNode"),
+                      Map.entry("set-aside", "NotMovable")));
 
       // As kubectl drain would. The StatefulSet makes the pod again at once, and any claim that is
       // missing.
@@ -72,15 +75,33 @@ class DrainClusterTest {
                   .filter(pod -> !node.equals(pod.getSpec().getNodeName()))
                   .isPresent());
       assertThat(Cluster.exec(database.get(), "cat /mnt/*/file")).isEqualTo("rows\nwrites");
-      Await.asserted(() -> assertThat(remaining(sandbox)).containsOnlyKeys("kept"));
+      Await.asserted(() -> assertThat(remaining(sandbox)).containsOnlyKeys("kept", "set-aside"));
       pinned.close();
+      discard("\"" + setAside + "\"");
       Await.asserted(() -> assertThat(remaining(sandbox)).isEmpty());
       assertThat(sandbox.volumes())
           .hasSize(3)
           .noneMatch(volume -> NodeAgent.of(volume).node().equals(node));
     } finally {
       cordon(false);
+      discard("null");
     }
+  }
+
+  /** Leaves storage on the node that has no PersistentVolume, and returns its name. */
+  private String setAside(Sandbox sandbox) {
+    String retaining = sandbox.localClass(Map.of(), wanted -> wanted.setReclaimPolicy("Retain"));
+    Claim claim = sandbox.claim("set-aside").storageClass(retaining).on(node).create();
+    String name = Meta.name(claim.awaitBound());
+    var volume = Cluster.admin().persistentVolumes().withName(name);
+    claim.delete();
+    volume.delete();
+    Await.until("the volume to go", () -> volume.get() == null);
+    return name;
+  }
+
+  private void discard(String json) {
+    patchNode("{\"metadata\": {\"annotations\": {\"decant.io/discardVolumes\": " + json + "}}}");
   }
 
   /** This test's claims that the drain lists, with their reasons. */
@@ -99,12 +120,11 @@ class DrainClusterTest {
   }
 
   private void cordon(boolean cordoned) {
-    Cluster.admin()
-        .nodes()
-        .withName(node)
-        .patch(
-            PatchContext.of(PatchType.JSON_MERGE),
-            "{\"spec\": {\"unschedulable\": " + cordoned + "}}");
+    patchNode("{\"spec\": {\"unschedulable\": " + cordoned + "}}");
+  }
+
+  private void patchNode(String json) {
+    Cluster.admin().nodes().withName(node).patch(PatchContext.of(PatchType.JSON_MERGE), json);
   }
 
   private static StatefulSet statefulSet(Sandbox sandbox) {
