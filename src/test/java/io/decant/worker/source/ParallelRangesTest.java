@@ -33,66 +33,63 @@ class ParallelRangesTest {
     return new ParallelRanges(new HttpSource(http, request, false), 0, Duration.ofMillis(50));
   }
 
+  /** Its first connection trickles, and the handler answers the others. */
+  private ImageServer slowAtFirst(ImageServer.Handler later) throws IOException {
+    var server = new ImageServer();
+    return server.answer(
+        exchange -> {
+          if (server.requests().size() == 1) {
+            trickle(exchange);
+          } else {
+            later.handle(exchange);
+          }
+        });
+  }
+
+  private void assertReadsWhole(ByteSource source) throws IOException {
+    ByteBuffer all = Memory.allocate(file.length + 1);
+    source.fill(all);
+    assertThat(all.flip().mismatch(ByteBuffer.wrap(file))).isEqualTo(-1);
+  }
+
   @Test
   void aSlowConnectionGivesWayToRangesThatSurviveDropsAndJumps() throws IOException {
-    try (var server = new ImageServer()) {
-      server.answer(
-          exchange -> {
-            if (server.requests().size() == 1) {
-              trickle(exchange);
-            } else {
-              exchange.fileUpTo(file, exchange.start() + 4 * WorkerFixture.MIB);
-            }
-          });
-      try (ByteSource source = open(server)) {
-        ByteBuffer all = Memory.allocate(file.length + 1);
-        source.fill(all);
-        assertThat(all.flip().mismatch(ByteBuffer.wrap(file))).isEqualTo(-1);
-        assertThat(server.requests().subList(1, 5))
-            .allMatch(each -> each.header("Range").matches("bytes=\\d+-\\d+"));
-        source.seek(5);
-        source.fill(all.clear().limit(100));
-        assertThat(all.flip()).isEqualTo(ByteBuffer.wrap(file, 5, 100));
-      }
+    try (var server =
+            slowAtFirst(
+                exchange -> exchange.fileUpTo(file, exchange.start() + 4 * WorkerFixture.MIB));
+        ByteSource source = open(server)) {
+      assertReadsWhole(source);
+      assertThat(server.requests().subList(1, 5))
+          .allMatch(each -> each.header("Range").matches("bytes=\\d+-\\d+"));
+      source.seek(5);
+      ByteBuffer some = Memory.allocate(100);
+      source.fill(some);
+      assertThat(some.flip()).isEqualTo(ByteBuffer.wrap(file, 5, 100));
     }
   }
 
   @Test
   void aServerThatRefusesTheRangesIsReadOverOneConnectionAgain() throws IOException {
-    try (var server = new ImageServer()) {
-      server.answer(
-          exchange -> {
-            if (server.requests().size() == 1) {
-              trickle(exchange);
-            } else if (exchange.header("Range").endsWith("-")) {
-              exchange.file(file);
-            } else {
-              exchange.reply(429, "");
-            }
-          });
-      try (ByteSource source = open(server)) {
-        ByteBuffer all = Memory.allocate(file.length + 1);
-        source.fill(all);
-        assertThat(all.flip().mismatch(ByteBuffer.wrap(file))).isEqualTo(-1);
-      }
+    try (var server =
+            slowAtFirst(
+                exchange -> {
+                  if (exchange.header("Range").endsWith("-")) {
+                    exchange.file(file);
+                  } else {
+                    exchange.reply(429, "");
+                  }
+                });
+        ByteSource source = open(server)) {
+      assertReadsWhole(source);
     }
   }
 
   @Test
   void aRangeOfAnotherVersionIsRefused() throws IOException {
-    try (var server = new ImageServer()) {
-      server.answer(
-          exchange -> {
-            if (server.requests().size() == 1) {
-              trickle(exchange);
-            } else {
-              exchange.file(new byte[file.length]);
-            }
-          });
-      try (ByteSource source = open(server)) {
-        assertThatThrownBy(() -> source.fill(Memory.allocate(file.length)))
-            .hasMessageContaining("changed while");
-      }
+    try (var server = slowAtFirst(exchange -> exchange.file(new byte[file.length]));
+        ByteSource source = open(server)) {
+      assertThatThrownBy(() -> source.fill(Memory.allocate(file.length)))
+          .hasMessageContaining("changed while");
     }
   }
 }
