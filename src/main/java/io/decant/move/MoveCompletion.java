@@ -1,4 +1,5 @@
 package io.decant.move;
+import io.decant.local.volume.VolumeReclaimer;
 
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
@@ -82,6 +83,7 @@ class MoveCompletion {
       return Waits.cleanup();
     }
     if (!Claims.bound(source)) {
+      holds.resumeBinding(source, held.volume());
       return detaching();
     }
     if (!claims.copies(target, source)) {
@@ -137,8 +139,10 @@ class MoveCompletion {
       pass.enter(MovePass.Phase.WAITING_FOR_POD);
       return Reason.CLAIM_IN_USE.outcome("Pod " + Meta.name(pod.get()) + " uses the claim.");
     }
-    // The write also has Kubernetes look at the claim now, and not at its next resync.
-    writes.annotate(claim, Map.of(Annotations.MOVE, Meta.name(pass.move())));
+    // Once Kubernetes has seen the volume, this has it look at the claim before its next resync.
+    if (VolumeReclaimer.phase(volume).equals("Available") || Claims.lost(claim)) {
+      writes.annotate(claim, Map.of(Annotations.MOVE, Meta.name(pass.move())));
+    }
     // Until then the scheduler would still place a pod by the old volume.
     if (Claims.lost(claim)) {
       claims.createSource(pass.move(), claim, volume);

@@ -152,8 +152,10 @@ public class ClaimReplacer {
     Key name = handover.name();
     view.follow(HasMetadata.getKind(PersistentVolumeClaim.class), handover.claim());
     view.follow(HasMetadata.getKind(PersistentVolumeClaim.class), name);
+    Key volume = Key.cluster(Objects.requireNonNull(handover.successor()));
+    view.follow(HasMetadata.getKind(PersistentVolume.class), volume);
     PersistentVolume successor =
-        live.get(PersistentVolume.class, Key.cluster(Objects.requireNonNull(handover.successor())))
+        live.get(PersistentVolume.class, volume)
             .filter(found -> !Meta.deleting(found))
             .orElseThrow(
                 () ->
@@ -208,6 +210,8 @@ public class ClaimReplacer {
               + ".");
     } else if (Claims.bound(claim)) {
       return true;
+    } else {
+      holds.resumeBinding(claim, successor);
     }
     throw rebinding("Kubernetes is binding the claim to its volume.");
   }

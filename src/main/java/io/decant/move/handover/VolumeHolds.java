@@ -1,4 +1,5 @@
 package io.decant.move.handover;
+import io.decant.local.volume.VolumeReclaimer;
 
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
@@ -137,6 +138,18 @@ public class VolumeHolds {
                 .withNamespace(claim.namespace())
                 .withName(claim.name())
                 .build()));
+  }
+
+  /**
+   * For a claim that was created with its volume's name. Kubernetes often loses a race with itself
+   * half-way through such a binding, and would go on only at its next resync, in up to 15 s. Making
+   * its next write has it go on now.
+   */
+  public void resumeBinding(PersistentVolumeClaim claim, PersistentVolume volume) {
+    if (VolumeReclaimer.phase(volume).equals("Bound")
+        && Meta.uid(claim).equals(volume.getSpec().getClaimRef().getUid())) {
+      writes.annotate(claim, Map.of("pv.kubernetes.io/bind-completed", "yes"));
+    }
   }
 
   /**
