@@ -33,11 +33,10 @@
   <ssl id="uploadTls" keyStoreRef="defaultKeyStore"/>
   <httpDispatcher enableWelcomePage="false" trustedHeaderOrigin="none"/>
 
-  <!-- The application replaces this file whenever its certificate changes. The format demands a
-       password; what protects the key is the pod's private directory. -->
+  <!-- The application replaces this file whenever its certificate changes, and tells the server. The
+       format demands a password; what protects the key is the pod's private directory. -->
   <variable name="decant.keystore" value="${server.output.dir}/serving.p12"/>
-  <keyStore id="defaultKeyStore" location="${decant.keystore}" type="PKCS12" password="decant"
-            updateTrigger="polled" pollingRate="500ms"/>
+  <keyStore id="defaultKeyStore" location="${decant.keystore}" type="PKCS12" password="decant" updateTrigger="mbean"/>
 
   <config updateTrigger="disabled"/>
   <applicationMonitor updateTrigger="disabled" dropinsEnabled="false"/>

@@ -1,5 +1,4 @@
 package io.decant.move.handover;
-import io.decant.local.volume.VolumeReclaimer;
 
 import io.decant.api.Annotations;
 import io.decant.api.Claims;
@@ -11,6 +10,7 @@ import io.decant.kube.cache.Caches;
 import io.decant.kube.write.LiveReader;
 import io.decant.kube.write.Patch;
 import io.decant.kube.write.Writes;
+import io.decant.local.volume.VolumeReclaimer;
 import io.decant.reconcile.Reason;
 import io.decant.runtime.Stale;
 import io.decant.runtime.Starting;

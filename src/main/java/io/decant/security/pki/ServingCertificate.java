@@ -13,6 +13,7 @@ import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -20,6 +21,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.logging.Level;
@@ -27,6 +29,8 @@ import java.util.logging.Logger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.management.JMException;
+import javax.management.ObjectName;
 
 /** Keeps this replica's certificate fresh, and has the API server trust its authority. */
 @ApplicationScoped
@@ -87,9 +91,11 @@ public class ServingCertificate {
       Instant now = Instant.now();
       serve(keys.refresh(now).issuer(now), now);
       injector.trust(keys.authorities(), keys.signer());
-      // The server looks for a new keystore twice a second.
-      ready = ready || now.isAfter(issuedAt.plusMillis(900));
-    } catch (GeneralSecurityException | IOException | KubernetesClientException fault) {
+      ready = true;
+    } catch (GeneralSecurityException
+        | IOException
+        | JMException
+        | KubernetesClientException fault) {
       boolean lostRace = fault instanceof RuntimeException refusal && ApiErrors.isStale(refusal);
       LOG.log(
           lostRace ? Level.FINE : Level.WARNING, "Keys and certificates were not refreshed", fault);
@@ -97,7 +103,7 @@ public class ServingCertificate {
   }
 
   private void serve(CertificateAuthority issuer, Instant now)
-      throws GeneralSecurityException, IOException {
+      throws GeneralSecurityException, IOException, JMException {
     List<String> hosts = hosts();
     FrontProxy proxy = frontProxy.current();
     List<?> wanted = List.of(issuer.certificate(), hosts, proxy);
@@ -118,8 +124,20 @@ public class ServingCertificate {
       store.store(out, KEYSTORE_PASSWORD);
     }
     Files.move(draft, keystore.get(), StandardCopyOption.ATOMIC_MOVE);
+    reload(keystore.get());
     issuedFor = wanted;
     issuedAt = Instant.now();
+  }
+
+  /** Returns once the server has read the file again. */
+  private static void reload(Path file) throws IOException, JMException {
+    String paths = Collection.class.getName();
+    ManagementFactory.getPlatformMBeanServer()
+        .invoke(
+            new ObjectName("WebSphere:service=com.ibm.ws.kernel.filemonitor.FileNotificationMBean"),
+            "notifyFileChanges",
+            new Object[] {List.of(), List.of(file.toRealPath().toString()), List.of()},
+            new String[] {paths, paths, paths});
   }
 
   /** Its Services, a forwarded port, and the upload proxy's published address. */
