@@ -2,6 +2,7 @@ package io.decant.kube.cache;
 
 import io.decant.api.Key;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import java.util.Optional;
 
 /** Cached reads for one key's passes. A later change to anything read wakes that key. */
@@ -20,5 +21,14 @@ public interface CacheView {
   default <T extends HasMetadata> Optional<T> get(Watch<T> watch, Key key) {
     follow(watch.kind(), key);
     return watch.get(key);
+  }
+
+  /**
+   * The same for a claim that is to be cloned. A pod that only reads it wakes nobody, or each
+   * worker of a clone would wake all other clones.
+   */
+  default Optional<PersistentVolumeClaim> source(Watch<PersistentVolumeClaim> claims, Key key) {
+    follow(CacheViews.SOURCE_CLAIM, key);
+    return claims.get(key);
   }
 }

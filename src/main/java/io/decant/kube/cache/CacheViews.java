@@ -33,6 +33,7 @@ import java.util.Set;
 @ApplicationScoped
 public class CacheViews {
   static final String FREE_VOLUME = "FreePersistentVolume";
+  static final String SOURCE_CLAIM = "SourcePersistentVolumeClaim";
   static final Key ANY = new Key("", "");
   private static final String CLAIM = PersistentVolumeClaim.class.getSimpleName();
 
@@ -71,7 +72,7 @@ public class CacheViews {
   synchronized void onChange(@Observes @Changed HasMetadata object) {
     wake(object.getClass().getSimpleName(), Meta.key(object));
     switch (object) {
-      case Pod pod -> Pods.claims(pod).forEach(claim -> wake(CLAIM, claim));
+      case Pod pod -> Pods.claims(pod).forEach(claim -> wakeForMount(pod, claim));
       case PersistentVolume volume when volume.getSpec().getClaimRef() != null ->
           wake(CLAIM, key(volume.getSpec().getClaimRef()));
       case PersistentVolume _ -> wake(FREE_VOLUME, ANY);
@@ -93,8 +94,22 @@ public class CacheViews {
     readers.computeIfAbsent(topic, _ -> new HashSet<>()).add(reader);
   }
 
+  private void wakeForMount(Pod pod, Key claim) {
+    wake(new Topic(CLAIM, claim));
+    if (Pods.canWrite(pod, claim.name())) {
+      wake(new Topic(SOURCE_CLAIM, claim));
+    }
+  }
+
   private void wake(String kind, Key key) {
-    readers.getOrDefault(new Topic(kind, key), Set.of()).forEach(this::wake);
+    wake(new Topic(kind, key));
+    if (kind.equals(CLAIM)) {
+      wake(new Topic(SOURCE_CLAIM, key));
+    }
+  }
+
+  private void wake(Topic topic) {
+    readers.getOrDefault(topic, Set.of()).forEach(this::wake);
   }
 
   private void wake(Reader reader) {

@@ -65,23 +65,20 @@ public class CaBundleInjector {
   /** Writes only where the PEM text or the secret path differs. */
   void trust(String authorities, Signer signer) {
     String bundle = Base64.getEncoder().encodeToString(authorities.getBytes(UTF_8));
+    String path = "/api/cdi/" + signer.sign(WITH_SECRET_PATH);
     webhooks
         .get(WEBHOOKS)
+        .filter(stored -> !stored.getWebhooks().stream().allMatch(one -> has(one, bundle, path)))
         .ifPresent(
             stored -> {
               var all = client.getKubernetesSerialization().clone(stored);
               for (MutatingWebhook webhook : all.getWebhooks()) {
                 webhook.getClientConfig().setCaBundle(bundle);
                 if (webhook.getName().equals(WITH_SECRET_PATH)) {
-                  webhook
-                      .getClientConfig()
-                      .getService()
-                      .setPath("/api/cdi/" + signer.sign(WITH_SECRET_PATH));
+                  webhook.getClientConfig().getService().setPath(path);
                 }
               }
-              if (!all.getWebhooks().equals(stored.getWebhooks())) {
-                client.resource(all).update();
-              }
+              client.resource(all).update();
             });
     uploadApi
         .get(UPLOAD_API)
@@ -91,6 +88,13 @@ public class CaBundleInjector {
                 client
                     .resource(api.edit().editSpec().withCaBundle(bundle).endSpec().build())
                     .update());
+  }
+
+  private static boolean has(MutatingWebhook webhook, String bundle, String path) {
+    var config = webhook.getClientConfig();
+    return bundle.equals(config.getCaBundle())
+        && (!webhook.getName().equals(WITH_SECRET_PATH)
+            || path.equals(config.getService().getPath()));
   }
 
   /** KubeVirt's own importer registers its API under the same name. */

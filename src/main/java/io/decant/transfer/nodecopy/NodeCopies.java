@@ -97,7 +97,7 @@ public class NodeCopies {
 
   /** Empty if it is gone or going. */
   public Optional<PersistentVolumeClaim> find(String name, CacheView view) {
-    return view.get(caches.claims(), new Key(settings.namespace(), name))
+    return view.source(caches.claims(), new Key(settings.namespace(), name))
         .filter(copy -> !Meta.deleting(copy) && NodeCopy.of(copy, keys.signer()).isPresent());
   }
 

@@ -47,7 +47,7 @@ public class CloneSources {
   }
 
   public Optional<PersistentVolumeClaim> claim(Key key, CacheView view) {
-    return view.get(caches.claims(), key);
+    return view.source(caches.claims(), key);
   }
 
   public Optional<VolumeSnapshot> snapshot(Key key, CacheView view) {

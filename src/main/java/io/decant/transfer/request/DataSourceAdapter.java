@@ -60,7 +60,7 @@ public class DataSourceAdapter implements RequestAdapter {
   public Request read(PersistentVolumeClaim claim, Optional<Source.Stored> pinned, CacheView view) {
     DataSourceName source = DataSourceName.toCopy(claim).orElseThrow();
     PersistentVolumeClaim original =
-        source.snapshot() ? claim : view.get(caches.claims(), source.key()).orElse(claim);
+        source.snapshot() ? claim : view.source(caches.claims(), source.key()).orElse(claim);
     return new Request(
         new Source.Stored(source.snapshot(), source.key()),
         Request.content(Meta.annotations(original).get(Annotations.CONTENT_TYPE)),
