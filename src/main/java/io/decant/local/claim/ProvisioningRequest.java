@@ -69,7 +69,12 @@ public record ProvisioningRequest(
 
   /** The claim's volume, were it on that node. */
   PersistentVolume volumeOn(Node node) {
-    String reclaimPolicy = storageClass.map(StorageClass::getReclaimPolicy).orElse("Delete");
+    // The annotation protocol promises Delete, whatever the class says.
+    String reclaimPolicy =
+        storageClass
+            .filter(_ -> !byAnnotation())
+            .map(StorageClass::getReclaimPolicy)
+            .orElse("Delete");
     return new PersistentVolumeBuilder()
         .withNewMetadata()
         .withName(LocalVolume.nameFor(claim))

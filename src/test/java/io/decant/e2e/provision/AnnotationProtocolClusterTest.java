@@ -69,7 +69,7 @@ class AnnotationProtocolClusterTest {
   }
 
   @Test
-  void aClassThatRetainsItsVolumesRetainsTheseToo() {
+  void theReclaimPolicyIsDeleteEvenInAClassThatRetains() {
     String retaining = sandbox.localClass(Map.of(), wanted -> wanted.setReclaimPolicy("Retain"));
     PersistentVolume volume =
         sandbox
@@ -80,9 +80,7 @@ class AnnotationProtocolClusterTest {
             .create()
             .awaitBound();
 
-    assertThat(volume.getSpec().getPersistentVolumeReclaimPolicy()).isEqualTo("Retain");
-    Volumes.edit(
-        Meta.name(volume), now -> now.getSpec().setPersistentVolumeReclaimPolicy("Delete"));
+    assertThat(volume.getSpec().getPersistentVolumeReclaimPolicy()).isEqualTo("Delete");
   }
 
   @Test
