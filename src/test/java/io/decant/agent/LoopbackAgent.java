@@ -75,6 +75,11 @@ public final class LoopbackAgent implements AutoCloseable {
       if (!(command instanceof AgentCommand.OnVolume change)) {
         answer.set(submit(command));
       } else if (!interceptor.admit(change, () -> answer.set(submit(command)))) {
+        // Hanging up delays every trial on this node, so a failure stands in for it. Not for a
+        // fingerprint, whose failure is an answer: the clone then does without a node copy.
+        if (change instanceof AgentCommand.Fingerprint) {
+          return;
+        }
         answer.set(new AgentReply(AgentReply.Result.FAILED, "No answer.", List.of(), List.of()));
       }
       exchange.sendResponseHeaders(200, 0);
